@@ -1,0 +1,1 @@
+"""The built-in adapters. Each registers through an entry point, as any other would."""

@@ -1,0 +1,1 @@
+"""Built-in allocators beyond RCP, and the Dask executor."""

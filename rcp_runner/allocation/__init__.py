@@ -1,0 +1,1 @@
+"""Choosing the next pair: numpy and scipy, no I/O."""

@@ -1,0 +1,97 @@
+"""What is known of every pair, as flat arrays indexed by pair number."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+class Tally(NamedTuple):
+    """The sums over some matches of one pair."""
+
+    matches: int
+    total: float
+    squares: float
+    """The sum of squared rewards."""
+    cost_total: float = 0.0
+    costed: int = 0
+    """How many of the matches had a cost above zero."""
+
+
+class Tallies:
+    """Games, agents and pairs are numbered as they arrive, and keep their numbers.
+
+    Adding pairs replaces the arrays, so read them from here each time.
+    """
+
+    _COLUMNS = (
+        "game_of", "agent_of", "active", "count", "total", "squares", "mean",
+        "cost_total", "costed", "in_flight",
+    )  # fmt: skip
+
+    def __init__(self) -> None:
+        self.games: dict[str, int] = {}
+        self.agents: dict[str, int] = {}
+        self.numbers: dict[tuple[str, str], int] = {}
+        self.pairs: list[tuple[str, str]] = []
+        self.members: list[Ints] = []
+        """For each game, its pairs that are not retired."""
+        self.matches = 0
+        self.game_of: Ints = np.zeros(0, np.intp)
+        self.agent_of: Ints = np.zeros(0, np.intp)
+        self.active: NDArray[np.bool_] = np.zeros(0, np.bool_)
+        self.count: Floats = np.zeros(0)
+        self.total: Floats = np.zeros(0)
+        self.squares: Floats = np.zeros(0)
+        self.mean: Floats = np.zeros(0)
+        """0 for a pair with no results."""
+        self.cost_total: Floats = np.zeros(0)
+        self.costed: Floats = np.zeros(0)
+        self.in_flight: Floats = np.zeros(0)
+        self._buffers = {name: getattr(self, name) for name in self._COLUMNS}
+
+    def add(self, game: str, agents: Iterable[str]) -> int:
+        """Add pairs, or bring retired ones back. Returns the game's number."""
+        game_number = self.games.setdefault(game, len(self.games))
+        if game_number == len(self.members):
+            self.members.append(np.zeros(0, np.intp))
+        first_new = len(self.pairs)
+        wanted, agent_numbers = [], []
+        for agent in agents:
+            pair = (game, agent)
+            wanted.append(self.numbers.setdefault(pair, len(self.pairs)))
+            if wanted[-1] == len(self.pairs):
+                self.pairs.append(pair)
+                agent_numbers.append(self.agents.setdefault(agent, len(self.agents)))
+        self._resize(len(self.pairs))
+        self.game_of[first_new:] = game_number
+        self.agent_of[first_new:] = agent_numbers
+        members = sorted({*self.members[game_number].tolist(), *wanted})
+        self.members[game_number] = np.array(members, np.intp)
+        self.active[self.members[game_number]] = True
+        return game_number
+
+    def retire(self, pair: int) -> None:
+        members = self.members[self.game_of[pair]]
+        self.members[self.game_of[pair]] = members[members != pair]
+        self.active[pair] = False
+
+    def record(self, pair: int, tally: Tally) -> None:
+        count = self.count[pair] = self.count[pair] + tally.matches
+        total = self.total[pair] = self.total[pair] + tally.total
+        self.mean[pair] = total / count if count else 0.0
+        self.squares[pair] += tally.squares
+        if tally.costed:
+            self.cost_total[pair] += tally.cost_total
+            self.costed[pair] += tally.costed
+        self.matches += tally.matches
+
+    def _resize(self, size: int) -> None:
+        for name, buffer in self._buffers.items():
+            if size > len(buffer):  # Doubling keeps game-by-game growth linear.
+                buffer = self._buffers[name] = np.pad(buffer, (0, 2 * size - len(buffer)))
+            setattr(self, name, buffer[:size])

@@ -1,0 +1,1 @@
+"""A campaign: its configuration, its store and the loop that runs it."""
