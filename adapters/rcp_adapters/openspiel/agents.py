@@ -1,0 +1,167 @@
+"""Turns an agent's name, such as `mcts:simulations=50`, into something that makes bots."""
+
+import hashlib
+import importlib
+import inspect
+import math
+import random
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import yaml
+from pydantic import Field
+
+from rcp_adapters.openspiel import alphabeta
+from rcp_runner.errors import SetupError, unknown_name
+from rcp_runner.settings import Settings, parse_settings, split_spec
+
+_LARGEST_INT32 = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Bot:
+    """One seat's player, for one match."""
+
+    step: Callable[[Any], Any]
+    inform: Callable[[Any, int], object] = lambda state, action: None
+    """Told each action that it did not choose, before that action is applied."""
+
+
+class Agent(ABC):
+    @abstractmethod
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot: ...
+
+    @abstractmethod
+    def identity(self) -> str:
+        """The same text for every spelling of this agent."""
+
+    def can_play(self, game: Any) -> bool:
+        return True
+
+    def source_digest(self) -> str | None:
+        return None
+
+
+class BuiltIn(Settings, Agent):
+    def identity(self) -> str:
+        values = ",".join(f"{key}={value}" for key, value in self if value is not None)
+        return f"{type(self).__name__.lower()}:{values}".removesuffix(":")
+
+
+class Random(BuiltIn):
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
+        rng = random.Random(seed)
+        return Bot(lambda state: rng.choice(state.legal_actions()))
+
+
+class Mcts(BuiltIn):
+    # The first simulation only visits the root, and the engine crashes without a rollout.
+    simulations: int | None = Field(None, ge=2, le=_LARGEST_INT32)
+    rollouts: int = Field(1, ge=1, le=_LARGEST_INT32)
+    exploration: float = Field(math.sqrt(2), ge=0)
+    solve: bool = True
+
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
+        import pyspiel
+
+        rng = random.Random(seed)
+        searcher = pyspiel.MCTSBot(
+            game,
+            pyspiel.RandomRolloutEvaluator(self.rollouts, rng.getrandbits(31)),
+            uct_c=self.exploration,
+            max_simulations=self.simulations or 100,
+            max_memory_mb=1000,
+            solve=self.solve,
+            seed=rng.getrandbits(31),
+            verbose=False,
+            # A positive time replaces the limit on simulations.
+            max_wall_clock_time=move_seconds if move_seconds and not self.simulations else -1,
+        )
+
+        def step(state: Any) -> Any:
+            # The bot's own `step` crashes if time runs out before the root is expanded.
+            root = searcher.mcts_search(state)
+            return root.best_child().action if root.children else rng.choice(state.legal_actions())
+
+        return Bot(step)
+
+
+class AlphaBeta(BuiltIn):
+    depth: int = Field(2, ge=1, le=100)
+    heuristic: Literal["zero", "mobility", "-mobility", "material", "-material"] = "zero"
+
+    def can_play(self, game: Any) -> bool:
+        return "material" not in self.heuristic or game.get_type().provides_observation_tensor
+
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
+        heuristic = alphabeta.make_heuristic(self.heuristic, game, player)
+        search, rng = alphabeta.Search(game, player, heuristic), random.Random(seed)
+        return Bot(lambda state: search.best_action(state, self.depth, rng))
+
+
+class Imported(Agent):
+    """A user's class or function, called as `Name(game, player, seed, **settings)`."""
+
+    def __init__(self, path: str, values: dict[str, str]) -> None:
+        self._path = path
+        module_name, _, attribute = path.rpartition(".")
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
+        try:
+            module = importlib.import_module(module_name)
+        except (Exception, SystemExit) as error:
+            raise SetupError(
+                f"Agent {path!r}: importing {module_name!r} from {Path.cwd()} failed with "
+                f"{type(error).__name__}: {error}. Write MODULE.CLASS, such as my_bots.Greedy."
+            ) from None
+        offered = {name: value for name, value in vars(module).items() if callable(value)}
+        if attribute not in offered:
+            raise unknown_name("agent", path, (f"{module_name}.{name}" for name in offered))
+        self._factory = offered[attribute]
+        try:
+            self._values = {key: yaml.safe_load(value) for key, value in sorted(values.items())}
+            inspect.signature(self._factory).bind("game", "player", "seed", **self._values)
+        except (TypeError, ValueError, yaml.YAMLError) as error:
+            call = ", ".join(["game, player, seed", *map("=".join, values.items())])
+            raise SetupError(f"Agent {path!r} must accept ({call}), but: {error}.") from None
+        source = getattr(inspect.getmodule(self._factory) or module, "__file__", None)
+        self._digest = source and hashlib.sha256(Path(source).read_bytes()).hexdigest()[:16]
+
+    def identity(self) -> str:
+        return f"{self._path} {self._values} {self._digest}"
+
+    def source_digest(self) -> str | None:
+        return self._digest
+
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
+        # Many bots, OpenSpiel's own among them, fall back on the global generators.
+        random.seed(seed)
+        np.random.seed(seed)
+        bot = self._factory(game, player, seed, **self._values)
+
+        # The bot sees copies, so that it cannot disturb the match.
+        def inform(state: Any, action: int) -> None:
+            if hasattr(bot, "inform_action"):
+                bot.inform_action(state.clone(), state.current_player(), action)
+
+        return Bot(lambda state: bot.step(state.clone()), inform)
+
+
+_BUILT_IN: dict[str, type[BuiltIn]] = {"alphabeta": AlphaBeta, "mcts": Mcts, "random": Random}
+
+
+@cache
+def parse_agent(spec: str) -> Agent:
+    name, values = split_spec(spec)
+    if "." in name:
+        return Imported(name, values)
+    if name not in _BUILT_IN:
+        hint = "Name a bot of your own as MODULE.CLASS."
+        raise SetupError(f"{unknown_name('agent', name, _BUILT_IN)} {hint}")
+    return parse_settings(_BUILT_IN[name], values, f"Agent {spec!r}")
