@@ -118,9 +118,9 @@ def _installed() -> Any:
 
 
 def _look_up(kind: str, name: str, known: Mapping[str, type[PluginT]]) -> type[PluginT]:
-    if name not in known:
+    if (found := known.get(name) or known.get(name.lower())) is None:
         raise unknown_name(kind, name, known)
-    return known[name]
+    return found
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rcp_runner.errors import SetupError, unknown_name
+from rcp_runner.yaml_text import read_yaml
 
 
 class Settings(BaseModel):
@@ -27,16 +28,43 @@ class Settings(BaseModel):
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
+_WANTS_COLLECTION = {"list_type", "tuple_type", "set_type", "frozen_set_type", "dict_type"}
+
+
 def parse_settings(model: type[SettingsT], values: Mapping[str, Any], where: str) -> SettingsT:
     """Validate `values`. `where` names their source, to start an error message with."""
-    for key in values:
-        if key not in model.model_fields:
+    typed: dict[str, Any] = {}
+    for key, value in values.items():
+        name = key if key in model.model_fields else plain_key(key)
+        if name not in model.model_fields:
             raise SetupError(f"{where}: {unknown_name('key', str(key), model.model_fields)}")
+        typed[name] = value
     try:
-        return model.model_validate(values)
+        return model.model_validate(typed)
     except ValidationError as error:
-        problems = "; ".join(_describe(model, problem) for problem in error.errors()[:5])
-        raise SetupError(f"{where}: {problems}") from None
+        problems = error.errors()
+    lone = {
+        key: _as_collection(typed[key], f"{where}: {key}")
+        for key in {str(p["loc"][0]) for p in problems if p["type"] in _WANTS_COLLECTION}
+        if isinstance(typed.get(key), str | int | float)
+    }
+    if lone:
+        return parse_settings(model, typed | lone, where)
+    raise SetupError(f"{where}: {'; '.join(_describe(model, p) for p in problems[:5])}")
+
+
+def plain_key(key: object) -> str:
+    """A key as models spell it: `Move-Seconds` is `move_seconds`."""
+    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _as_collection(value: str | float, where: str) -> Any:
+    """Read what was typed for a list or a mapping: `[a, b]`, `{a: b}`, `a,b` or just `a`."""
+    text = str(value).strip()
+    if text.startswith(("[", "{")):
+        collection = read_yaml(text, where)
+        return collection if isinstance(collection, list | dict) else [collection]
+    return [item.strip() for item in text.split(",") if item.strip()]
 
 
 def _describe(model: type[Settings], problem: Mapping[str, Any]) -> str:
@@ -46,7 +74,7 @@ def _describe(model: type[Settings], problem: Mapping[str, Any]) -> str:
         return str(message)
     if problem["type"] == "missing":
         field = model.model_fields.get(key)
-        return f"{key!r} is required. {field and field.description or ''}".strip()
+        return f"{key!r} is required. {(field and field.description) or ''}".strip()
     return f"{key} = {problem['input']!r:.80}: {message}"
 
 

@@ -1,0 +1,72 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from rcp_runner.campaign.config import Request
+from rcp_runner.errors import SetupError
+from rcp_runner.registry import Registry
+
+CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+
+campaign_argument = click.argument(
+    "folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
+)
+
+
+def completing(names: Callable[[Registry], Mapping[str, object]]) -> Callable[..., list[str]]:
+    """Shell completion over the names of some kind of plugin."""
+    return lambda _context, _parameter, typed: [n for n in names(Registry()) if n.startswith(typed)]
+
+
+framework_option = click.option(
+    "--framework",
+    metavar="NAME",
+    shell_complete=completing(lambda registry: registry.adapters),
+    help="Where matches are played: openspiel (the default), ludii, gvgai, command, or a plugin's.",
+)
+
+_ADAPTER_OPTIONS = (
+    click.option(
+        "--config",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="A YAML file, which flags override.",
+    ),
+    click.option("--game", "games", multiple=True, metavar="NAME", help="A name or a pattern."),
+    click.option("--agent", "agents", multiple=True, metavar="NAME", help="A name or a pattern."),
+    click.option(
+        "--set", "settings", multiple=True, metavar="KEY=VALUE", help="An adapter's setting."
+    ),
+    click.option(
+        "--plugin",
+        "plugins",
+        multiple=True,
+        type=click.Path(dir_okay=False),
+        help="A .py file to load as a plugin.",
+    ),
+)
+
+
+def adapter_options(command: CommandT) -> CommandT:
+    """Adds --config, --game, --agent, --set and --plugin. Pass their values to `make_request`."""
+    for option in reversed(_ADAPTER_OPTIONS):
+        command = option(command)
+    return command
+
+
+def make_request(config: Path | None, settings: tuple[str, ...] = (), **options: Any) -> Request:
+    """The request that these options spell. Those not given are left out of it."""
+    flags = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in options.items()
+        if value is not None and value != () and value is not False
+    }
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise SetupError(f"--set {setting}: write --set KEY=VALUE.")
+        flags.setdefault("settings", {})[key.strip()] = value
+    return Request(flags, config)
