@@ -1,0 +1,156 @@
+"""Plays matches by starting a program, or by asking one that is kept running."""
+
+import dataclasses
+import hashlib
+import json
+import os
+import shlex
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rcp_adapters.command.answer import read_answer
+from rcp_adapters.command.program import Program
+from rcp_adapters.command.settings import CommandSettings
+from rcp_adapters.command.template import FIELDS, Template
+from rcp_runner import Adapter, Match, RcpError, Result, SetupError
+
+# A program that answers twice usually does so from the start, so only its first answers are
+# followed by a wait for more.
+_WATCHED_ANSWERS = 2
+_WATCH_SECONDS = 0.25
+_GRACE_SECONDS = 2
+
+
+class Command(Adapter):
+    """Any program that plays a match and prints the reward."""
+
+    name = "command"
+    Settings = CommandSettings
+    settings: CommandSettings
+
+    def __init__(self, settings: CommandSettings) -> None:
+        super().__init__(settings)
+        self.repeatable, self.timed = settings.repeatable, settings.timed
+        self._serving = settings.mode == "serve"
+        self._program: Program | None = None
+        self._answers = 0
+        self._template = Template(settings.command)
+        if self._serving and self._template.has_placeholders:
+            raise SetupError(
+                "With mode=serve, each match arrives on the program's input: take {game}, "
+                "{agent}, {seed} and {number} out of the command."
+            )
+        self._template.check_program()
+
+    def games(self) -> list[str]:
+        return []
+
+    def agents(self) -> list[str]:
+        return []
+
+    def default_games(self) -> list[str]:
+        raise SetupError("Name the program's games, with --game NAME or `games:` in the config.")
+
+    def default_agents(self) -> list[str]:
+        raise SetupError("Name the program's agents, with --agent NAME or `agents:` in the config.")
+
+    def check_game(self, game: str) -> None:
+        self._template.check_program(game=game)
+
+    def check_agent(self, agent: str) -> None:
+        self._template.check_program(agent=agent)
+
+    def warm_up(self) -> None:
+        if self._serving:
+            self._start({})
+
+    def play(self, match: Match) -> Result:
+        request = {field: getattr(match, field) for field in FIELDS}
+        program = self._program
+        if not (program and program.running()):
+            program = self._start(request)
+        try:
+            return self._ask(program, request) if self._serving else self._await(program, request)
+        except RcpError as error:
+            # After any fault, a kept program may be out of step with the requests.
+            self._stop()
+            stderr = program.stderr_tail()
+            ending = f" Its last lines on stderr:\n{stderr}" if stderr else ""
+            raise RcpError(f"The program {error}.{ending}") from None
+
+    def close(self) -> None:
+        self._stop(_GRACE_SECONDS)
+
+    def cpu_seconds(self) -> float:
+        running = self._program.cpu_seconds() if self._program else 0.0
+        return running + super().cpu_seconds()
+
+    def fingerprint(self) -> Mapping[str, Any]:
+        code = self._template.code_files()
+        files = code if self.settings.files is None else self.settings.files
+        # A file counts by its name and contents, so that it may move.
+        words = [Path(word).name if Path(word) in code else word for word in self._template.words]
+        return {
+            "command": shlex.join(words),
+            "reward_range": list(map(float, self.settings.reward_range)),
+            "files": sorted(f"{path.name} {_digest(path)}" for path in files),
+        }
+
+    def game_fingerprint(self, game: str) -> str | None:
+        return _digest_if_file(game)
+
+    def agent_fingerprint(self, agent: str) -> str | None:
+        return _digest_if_file(agent)
+
+    def _await(self, program: Program, request: Mapping[str, object]) -> Result:
+        line = program.last_line()
+        self._stop()
+        if not line:
+            hint = "" if self._template.has_placeholders else ". If it reads JSON, set mode=serve"
+            raise RcpError(f"printed no reward{hint}")
+        return read_answer(line, request, self.settings.reward_range, serving=False)
+
+    def _ask(self, program: Program, request: Mapping[str, object]) -> Result:
+        if self._answers:
+            program.expect_silence(0)
+        start = time.perf_counter()
+        line = program.exchange(json.dumps(request, ensure_ascii=False).encode())
+        seconds = time.perf_counter() - start
+        result = read_answer(line, request, self.settings.reward_range, serving=True)
+        self._answers += 1
+        program.expect_silence(_WATCH_SECONDS if self._answers <= _WATCHED_ANSWERS else 0)
+        return dataclasses.replace(result, cost=seconds) if result.cost is None else result
+
+    def _start(self, request: Mapping[str, object]) -> Program:
+        self._stop()
+        argv = self._template.fill(request)
+        # Spares Python programs the commonest mistake: an answer left in the buffer.
+        env = {"PYTHONUNBUFFERED": "1"} if self._serving else {}
+        try:
+            self._program = Program(argv, self.settings.max_output_mb, env)
+        except (OSError, ValueError) as error:
+            raise RcpError(
+                f"The program {argv[0]!r} cannot be started: {error}. If it is a script, "
+                "check its #! line."
+            ) from None
+        self._answers = 0
+        return self._program
+
+    def _stop(self, grace_seconds: float = 0) -> None:
+        if self._program:
+            self._program.stop(grace_seconds)
+            self._program = None
+
+
+def _digest_if_file(name: str) -> str | None:
+    return _digest(Path(name)) if os.path.isfile(name) else None  # noqa: PTH113
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise SetupError(f"The file {path} cannot be read: {error.strerror}.") from None
