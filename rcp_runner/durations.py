@@ -36,7 +36,7 @@ def format_duration(seconds: float) -> str:
     """The two largest units: `3d 4h`, `12m 5s`, `0.4s`."""
     if seconds < 10:
         return f"{seconds:.2g}s"
-    rest, parts = round(seconds), []
+    rest, parts = round(seconds), list[str]()
     for name, unit in _UNITS.items():
         amount, rest = divmod(rest, unit)
         if amount or parts:

@@ -83,7 +83,7 @@ class Registry:
         found: dict[str, Any] = {}
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
             try:
-                for offered in implementation.function():  # type: ignore[attr-defined]
+                for offered in implementation.function():
                     if not (isinstance(offered, type) and issubclass(offered, kind)):
                         raise SetupError(f"{hook} must return subclasses of {kind.__name__}")
                     if found.setdefault(offered.name, offered) is not offered:  # type: ignore[attr-defined]

@@ -34,7 +34,7 @@ def _check_limits(text: str | bytes, where: str) -> None:
     for event in yaml.parse(text):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        place = f"{where}, line {event.start_mark.line + 1}"
+        place = f"{where}, line {event.start_mark.line + 1 if event.start_mark else 1}"
         if depth > MAX_DEPTH:
             raise SetupError(f"{place}: nested more than {MAX_DEPTH} deep.")
         if isinstance(event, yaml.AliasEvent):

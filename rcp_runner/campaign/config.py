@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from rcp_runner.allocation.base import Allocator
 from rcp_runner.durations import Duration
 from rcp_runner.errors import SetupError
 from rcp_runner.registry import Registry
@@ -46,7 +47,7 @@ class Config(Settings):
     seed: int = Field(0, ge=0)
     matches: int | None = Field(None, ge=0, le=10**12)
     time: Duration | None = None
-    until_regret: float | None = Field(None, gt=0, lt=1)
+    until_regret: float | None = Field(None, ge=0, lt=1)
     until_confident: bool = False
     epsilon: float | None = Field(None, gt=0, lt=1)
     delta: float | None = Field(None, gt=0, lt=1)
@@ -66,6 +67,9 @@ class Config(Settings):
         merged = (values if name == "confident" else {}) | {k: v for k, v in given.items() if v}
         return "confident:" + ",".join(f"{key}={value}" for key, value in merged.items())
 
+    def new_allocator(self, registry: Registry) -> Allocator:
+        return registry.make_allocator(self.allocator_in_use(), {}, self.seed, self.matches)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -80,8 +84,20 @@ class Request:
         """Whether this describes a whole campaign, rather than changes to a stored one."""
         return self.file is not None or "framework" in self.flags
 
+    def plugins_and_framework(self) -> tuple[Registry, str]:
+        """What can be known before the adapter's settings are complete."""
+        from_file = _read_file(self.file) if self.file else Config()
+        files = [_relocated(name, self.folder_of_file) for name in from_file.plugins]
+        registry = Registry(map(Path, [*files, *self.flags.get("plugins", [])]))
+        return registry, self.flags.get("framework", from_file.framework)
+
+    @property
+    def folder_of_file(self) -> Path:
+        return self.file.parent if self.file else Path()
+
     def default_folder(self) -> Path:
-        return Path(self.file.stem if self.file else self.flags.get("framework", DEFAULT_FRAMEWORK))
+        framework = self.flags.get("framework", DEFAULT_FRAMEWORK).lower()
+        return Path(self.file.stem if self.file else framework)
 
 
 @dataclass(frozen=True)
@@ -95,24 +111,32 @@ class Plan:
     """The file's own values: a flag's pattern may choose among the names that it lists."""
 
 
-def make_plan(request: Request, stored: Mapping[str, Any] | None = None) -> Plan:
-    """Join the request with a campaign's `stored` config, and check what needs no engine."""
+def make_plan(request: Request, stored: Config | None = None, folder: Path = Path()) -> Plan:
+    """Join the request with a campaign's `stored` config, and check what needs no engine.
+
+    `folder` is where the stored config's relative paths start.
+    """
     from_file = _read_file(request.file) if request.file else Config()
-    from_flags = parse_settings(Config, request.flags, "The command line")
-    remembered = dict(stored or {})
-    folder = Path(remembered.pop("folder", "."))
+    flags = dict(request.flags)
+    scheduler = flags.pop("scheduler", None)
+    from_flags = parse_settings(Config, flags, "The options")
+    remembered = stored.model_dump(exclude_unset=True) if stored else {}
     if request.is_whole:
         remembered = {key: remembered[key] for key in remembered.keys() & {"seed"}}
     if request.is_whole or not folder.is_dir():
         folder = Path()
     elsewhere = folder.resolve() != Path.cwd()
     here = Path.cwd() if elsewhere else Path()
-    beside_file = request.file.parent if request.file else Path()
+    beside_file = request.folder_of_file
 
     base = remembered | from_file.model_dump(exclude_unset=True)
     values = base | from_flags.model_dump(exclude_unset=True)
-    if "allocator" in request.flags and "until_confident" not in request.flags:
-        values |= {"until_confident": False} if "until_confident" in remembered else {}
+    if "allocator" in request.flags and "until_confident" in remembered:
+        values["until_confident"] = from_flags.until_confident
+    if scheduler:
+        section = values.get("executor", {})
+        tls = {key: value for key, value in section.items() if key.startswith("tls_")}
+        values["executor"] = {"name": "dask", "scheduler": scheduler, **tls}
     plugins = [
         *remembered.get("plugins", []),
         *(_relocated(name, beside_file) for name in from_file.plugins),

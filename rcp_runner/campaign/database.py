@@ -38,10 +38,7 @@ def connect(folder: Path) -> sqlite3.Connection:
     """Open a campaign of a known format. Transactions are the caller's to begin and end."""
     path = folder / FILE_NAME
     if not exists(folder):
-        raise SetupError(
-            f"There is no campaign in {folder}. Check the folder's name, or start one there with "
-            "--framework or --config."
-        )
+        raise missing(folder)
     try:
         # Readers too need mode=rw, to roll back what a killed writer left half done.
         connection = sqlite3.connect(
@@ -66,6 +63,13 @@ def connect(folder: Path) -> sqlite3.Connection:
         connection.close()
         raise explain(folder, error) if isinstance(error, sqlite3.Error) else error from None
     return connection
+
+
+def missing(folder: Path) -> SetupError:
+    return SetupError(
+        f"There is no campaign in {folder}. Check the folder's name, or start one there with "
+        "--framework or --config."
+    )
 
 
 def damaged(folder: Path, cause: object) -> SetupError:

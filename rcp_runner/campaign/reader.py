@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from rcp_runner.allocation.tallies import Tally
 from rcp_runner.campaign import database
+from rcp_runner.campaign.config import Config
 
 _PAGE_ROWS = 5_000
 _LARGEST_FILE_VERIFIED = 20_000_000
@@ -41,6 +42,11 @@ class PairRow(NamedTuple):
     @property
     def in_play(self) -> bool:
         return bool(self.selected and self.playable and not self.set_aside)
+
+    @property
+    def counts(self) -> bool:
+        """Whether the pair belongs in the results: it has matches, or will have."""
+        return bool(self.matches or self.in_play)
 
     @property
     def unsurveyed(self) -> bool:
@@ -149,12 +155,16 @@ class CampaignReader:
             raise database.explain(self.folder, error) from None
 
     def meta(self, key: str) -> Any:
-        """The value under `config`, `fingerprint`, `owner` or `assessment`, or None."""
+        """The value under this key of the meta table, or None."""
         rows = self.query("SELECT value FROM meta WHERE key = ?", [key])
         try:
             return json.loads(rows[0][0]) if rows else None
         except ValueError as error:
             raise database.damaged(self.folder, error) from None
+
+    def config(self) -> Config:
+        """What the last run was asked for; the defaults if there has been none."""
+        return Config(**self.meta("config") or {})
 
     def pairs(self) -> list[PairRow]:
         return list(map(PairRow._make, self.query(_select(PairRow, "pairs"))))

@@ -59,7 +59,7 @@ def adapter_options(command: CommandT) -> CommandT:
 
 def make_request(config: Path | None, settings: tuple[str, ...] = (), **options: Any) -> Request:
     """The request that these options spell. Those not given are left out of it."""
-    flags = {
+    flags: dict[str, Any] = {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in options.items()
         if value is not None and value != () and value is not False

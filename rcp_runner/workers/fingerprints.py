@@ -24,6 +24,18 @@ def retake(adapter: Adapter, earlier: Mapping[str, Any]) -> dict[str, Any]:
     return take(adapter, games, agents)
 
 
+def covering(
+    fingerprint: Mapping[str, Any], games: Iterable[str], agents: Iterable[str]
+) -> dict[str, Any]:
+    """The fingerprint without the digests of any other games and agents."""
+    wanted = {_GAME + game for game in games} | {_AGENT + agent for agent in agents}
+    return {
+        key: value
+        for key, value in fingerprint.items()
+        if key in wanted or not key.startswith((_GAME, _AGENT))
+    }
+
+
 def differences(expected: Mapping[str, Any], found: Mapping[str, Any]) -> str:
     """Name the values that differ, if any. A key that only one side has is an addition."""
     return "; ".join(

@@ -1,0 +1,88 @@
+"""Shows a run's progress on stderr: redrawn on a terminal, and as occasional lines elsewhere."""
+
+import logging
+import math
+import sys
+import time
+from collections import deque
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from rcp_runner.campaign.assessment import mean_regret
+from rcp_runner.campaign.loop import Progress
+from rcp_runner.cli.summary import regret_holders
+from rcp_runner.cli.text import counted
+from rcp_runner.durations import format_duration
+
+log = logging.getLogger(__name__)
+
+_REDRAW_SECONDS = 0.25
+_FIRST_LINE_SECONDS = 2.0
+_SLOWEST_LINE_SECONDS = 60.0
+_RATE_SAMPLES = 2_000
+
+
+class ProgressDisplay:
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        self._live = None
+        if sys.stderr.isatty() and not console.is_dumb_terminal:
+            self._live = Live(console=console, auto_refresh=False, transient=True)
+        self._started = time.monotonic()
+        self._next_showing = self._started + (0 if self._live else _FIRST_LINE_SECONDS)
+        self._samples: deque[tuple[float, int]] = deque(maxlen=_RATE_SAMPLES)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def show(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if not self._samples or (progress.played == 0 and progress.in_flight == 0):
+            self._samples.clear()  # The rate starts when the workers are up.
+            self._samples.append((now, progress.played))
+        if now < self._next_showing:
+            return
+        if progress.played > self._samples[-1][1]:
+            self._samples.append((now, progress.played))
+        counts, regret = self._counts(progress, now), _regret(progress)
+        if self._live is None:
+            self._next_showing = now + min((now - self._started) / 2 + 2, _SLOWEST_LINE_SECONDS)
+            log.info("%s", " | ".join(filter(None, [counts, regret])))
+            return
+        self._next_showing = now + _REDRAW_SECONDS
+        bar = [ProgressBar(progress.budget, progress.matches, width=60)] if progress.budget else []
+        try:
+            self._live.start()
+            self._live.update(Group(Text(counts), Text(regret, "dim"), *bar), refresh=True)
+        except OSError:  # The terminal has gone.
+            self._live = None
+
+    def _counts(self, progress: Progress, now: float) -> str:
+        since, before = self._samples[0]
+        rate = (progress.played - before) / max(now - since, 1e-3)
+        of_budget = "" if progress.budget is None else f" of {progress.budget:,}"
+        parts = [f"{progress.matches:,}{of_budget} matches"]
+        left = progress.time_left
+        if rate:
+            parts.append(f"{rate:,.1f}/s" if rate >= 1 else f"{rate * 3600:,.0f}/h")
+            left = min(left, ((progress.budget or math.inf) - progress.matches) / rate)
+        if left < math.inf:
+            parts.append(f"{format_duration(max(left, 0))} left")
+        parts.append(counted(progress.failures, "failure"))
+        if progress.games_to_examine:
+            parts.append(f"{counted(progress.games_to_examine, 'game')} to examine")
+        return " | ".join(parts)
+
+
+def _regret(progress: Progress) -> str:
+    if (regret := mean_regret(progress.regret)) is None:
+        return ""
+    return f"estimated regret {regret:.2g}{regret_holders(progress.regret)}"

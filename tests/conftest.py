@@ -1,0 +1,33 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rcp(tmp_path):
+    """Runs the real command line in a scratch folder, and checks its exit status."""
+
+    def run(*arguments, code=0, timeout=300, **options):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "rcp_runner", *map(str, arguments)],
+            **{"cwd": tmp_path, "capture_output": True, "text": True, **options},
+            timeout=timeout,
+        )
+        assert code is None or done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip(f"other people's result tables are not in {folder}")
+    return folder
