@@ -1,0 +1,1 @@
+"""Results shown to people: tables to take away, and the HTML report."""
