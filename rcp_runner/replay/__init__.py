@@ -1,0 +1,1 @@
+"""Compares allocators on recorded results, whose means stand in for the truth."""

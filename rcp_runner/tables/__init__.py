@@ -1,0 +1,1 @@
+"""Tables of results as CSV: the one reader and the one writer."""
