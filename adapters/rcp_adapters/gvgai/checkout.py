@@ -1,0 +1,73 @@
+"""The user's GVGAI checkout: its classes, its games and their levels."""
+
+import csv
+import os
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rcp_adapters.jvm.classpath import Classpath
+from rcp_runner import SetupError
+from rcp_runner.errors import unknown_name
+
+MACHINE = "tracks.ArcadeMachine"
+
+_GAME_LIST = "examples/all_games_sp.csv"
+_SOURCE = "https://github.com/GAIGResearch/GVGAI"
+# Where javac, IntelliJ, Eclipse, Ant, Gradle and Maven put classes, then where jars are left.
+_OUTPUTS = (
+    *("out", "out/production/*", "bin", "build", "build/classes", "build/classes/java/main"),
+    *("target/classes", "classes", "src"),
+    *("*.jar", "out/artifacts/*/*.jar", "build/libs/*.jar", "dist/*.jar", "target/*.jar"),
+)
+
+
+@dataclass(frozen=True)
+class GameSource:
+    rules: Path
+    levels: dict[int, Path]
+
+
+class Checkout:
+    def __init__(self, setting: Path | None) -> None:
+        named = setting or os.environ.get("GVGAI_HOME")
+        if not named:
+            raise SetupError(
+                f"No GVGAI checkout was named. Get one from {_SOURCE}, compile it, and name its "
+                "folder with --set home=FOLDER or GVGAI_HOME."
+            )
+        self._home = Path(named).expanduser().absolute()
+        if not (self._home / _GAME_LIST).is_file():
+            raise SetupError(
+                f"{self._home} is not a GVGAI checkout: it has no {_GAME_LIST}. Set home or "
+                f"GVGAI_HOME to the top folder of a copy of {_SOURCE}."
+            )
+        self.classes = Classpath([self._find_classes(), *sorted(self._home.glob("gson*.jar"))])
+        # The folders also hold generated and unfinished games, so only the list counts.
+        with (self._home / _GAME_LIST).open(encoding="utf-8-sig", newline="") as file:
+            paths = [self._home / row[-1].strip() for row in csv.reader(file) if len(row) > 1]
+        self.games = {path.stem: path for path in paths}
+
+    def source(self, game: str, levels: Iterable[int]) -> GameSource:
+        """The files of a listed game or a user's .txt file, with those of `levels` that it has."""
+        if game not in self.games and not game.lower().endswith(".txt"):
+            raise unknown_name("game", game, self.games)
+        rules = self.games.get(game) or Path(game).expanduser().absolute()
+        if not rules.is_file():
+            raise SetupError(f"There is no game file {rules}.")
+        files = {level: rules.with_stem(f"{rules.stem}_lvl{level}") for level in levels}
+        missing = [file for file in files.values() if not file.is_file()]
+        if len(missing) == len(files) or (missing and game in self.games):
+            raise SetupError(f"{game} has no level file {missing[0]}. Add it, or change `levels`.")
+        return GameSource(rules, {n: file for n, file in files.items() if file not in missing})
+
+    def _find_classes(self) -> Path:
+        places = [place for output in _OUTPUTS for place in sorted(self._home.glob(output))]
+        for place in (*places, self._home):
+            if (place.is_dir() or zipfile.is_zipfile(place)) and MACHINE in Classpath([place]):
+                return place
+        raise SetupError(
+            f"The GVGAI checkout {self._home} is not compiled: {MACHINE} is not in out, bin, "
+            "build, target/classes, src or a jar. Compile its sources into one of those."
+        )
