@@ -29,7 +29,7 @@ def new(name: str) -> None:
         f"Wrote {folder}. Install it, check it and run it:\n"
         f"  pip install -e ./{folder}\n"
         f"  rcp-run adapter check {name}\n"
-        f"  rcp-run --framework {name} --matches 200"
+        f"  rcp-run --framework {name} --campaign {name}-toy --matches 200"
     )
 
 

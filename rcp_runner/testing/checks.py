@@ -16,7 +16,7 @@ from rcp_runner.campaign.config import Request, make_plan
 from rcp_runner.errors import RcpError, SetupError
 from rcp_runner.testing import resources
 from rcp_runner.testing.steps import Doubtful, Skipped, Step, run_step
-from rcp_runner.workers.worker import Worker, wait_for_any
+from rcp_runner.workers.worker import Worker, close_all, wait_for_any
 
 # Quick engines play many matches, so that luck cannot hide a fault. Slow ones play few.
 _FEWEST_MATCHES, _MOST_MATCHES, _PLAYING_SECONDS = 2, 32, 5
@@ -70,7 +70,6 @@ class _Checks:
             raise RcpError(
                 f"Settings must be a working subclass of rcp_runner.Settings, but: {error!r}"
             ) from None
-        self._spec = self._plan.spec
         self._worker = self._start(warm=False)
         versions = ", ".join(map(" ".join, self._worker.about["versions"].items()))
         return "the adapter starts" + (versions and f" ({versions})")
@@ -101,7 +100,7 @@ class _Checks:
             return "refused before any match"
         for kind in accepted:
             stranger: dict[str, Any] = {kind: f"no-such-{kind}"}
-            with Worker(self._spec) as worker:
+            with Worker(self._plan.spec) as worker:
                 try:
                     _play(worker, replace(next(self._schedule()), **stranger))
                 except RcpError:
@@ -116,9 +115,8 @@ class _Checks:
         return "their matches fail"
 
     def fingerprint(self) -> str:
-        first = self._take_fingerprint()
-        self._worker.kill()
-        self._spec = replace(self._spec, fingerprint=first)
+        self._fingerprint = self._take_fingerprint()
+        close_all([self._worker])
         self._worker = self._start(warm=True)
         self._expect_unchanged("in a second worker")
         return "a second worker warms up and agrees"
@@ -145,7 +143,7 @@ class _Checks:
             for kind in _KINDS
         )
         cost = sum(result["wall"] for result in self._results.values()) / len(self._results)
-        return f"{len(self._results)} played, of {games} and {agents}, {cost:.2g} s each"
+        return f"{len(self._results)} played, of {games} and {agents}, {cost:.3f} s each"
 
     def reward_range(self) -> str:
         if self._bad_reward:
@@ -205,7 +203,7 @@ class _Checks:
         return "no process is left"
 
     def _start(self, *, warm: bool) -> Worker:
-        return self._workers.enter_context(Worker(self._spec, warm=warm))
+        return self._workers.enter_context(Worker(self._plan.spec, warm=warm))
 
     def _revive(self) -> None:
         """A failure may have cost the worker its life, which is not the next step's fault."""
@@ -231,7 +229,7 @@ class _Checks:
         return dict(self._worker.call("fingerprint", **names))
 
     def _expect_unchanged(self, when: str) -> None:
-        before, now = self._spec.fingerprint, self._take_fingerprint()
+        before, now = self._fingerprint, self._take_fingerprint()
         for key in before | now:
             if before.get(key) != now.get(key):
                 raise RcpError(
@@ -263,7 +261,7 @@ class _Checks:
                 numbers[game, agent] += 2
 
     def _replay(self, matches: list[Match]) -> dict[Match, dict[str, Any]]:
-        with Worker(self._spec) as worker:
+        with Worker(self._plan.spec) as worker:
             return {match: _play(worker, match) for match in matches}
 
     def _difference(self, again: dict[Match, dict[str, Any]], *keys: str) -> str | None:

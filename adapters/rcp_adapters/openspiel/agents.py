@@ -5,6 +5,7 @@ import importlib
 import inspect
 import math
 import random
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -158,6 +159,9 @@ _BUILT_IN: dict[str, type[BuiltIn]] = {"alphabeta": AlphaBeta, "mcts": Mcts, "ra
 
 @cache
 def parse_agent(spec: str) -> Agent:
+    # Entry points spell an import path with a colon, which here would start the settings.
+    if path := re.fullmatch(r"([\w.]+):([A-Z]\w*)", spec):
+        raise SetupError(f"Agent {spec!r}: name a bot of your own as {path[1]}.{path[2]}.")
     name, values = split_spec(spec)
     if "." in name:
         return Imported(name, values)

@@ -21,7 +21,7 @@ def write_package(name: str) -> Path:
     folder, module = Path("-".join(["rcp", *words])), "_".join(["rcp", *words])
     if folder.exists():
         raise SetupError(f"{folder} already exists. Move it, or choose another name.")
-    if name in Registry().adapters or importlib.util.find_spec(module):
+    if name.lower() in Registry().adapters or importlib.util.find_spec(module):
         raise SetupError(f"The name {name!r} is taken by an installed package. Choose another.")
     templates = Environment(
         loader=PackageLoader(__name__, "."), keep_trailing_newline=True, undefined=StrictUndefined

@@ -1,0 +1,147 @@
+import random
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+import yaml
+from open_spiel.python.algorithms import minimax
+
+from rcp_adapters.openspiel import OpenSpiel, alphabeta, games
+from rcp_runner import Match
+from rcp_runner.testing import check_adapter
+
+PERFECT = "alphabeta:depth=9"
+
+
+def adapter(**settings):
+    return OpenSpiel(OpenSpiel.Settings(**settings))
+
+
+def results(game, agent, matches, **settings):
+    engine = adapter(**settings)
+    return [engine.play(Match(game, agent, seed=n, number=n)) for n in range(matches)]
+
+
+def rewards(*arguments, **settings):
+    return [result.reward for result in results(*arguments, **settings)]
+
+
+def test_it_passes_the_kit():
+    check_adapter("openspiel", matches=16)
+
+
+def test_perfect_tic_tac_toe_is_a_draw():
+    assert rewards("tic_tac_toe", PERFECT, 6, opponent=PERFECT) == [0.5] * 6
+
+
+def test_perfect_tic_tac_toe_never_loses_to_random():
+    outcomes = rewards("tic_tac_toe", PERFECT, 20, opponent="random")
+    assert min(outcomes) >= 0.5
+    assert fmean(outcomes) > 0.8
+
+
+@pytest.mark.parametrize(("seat", "theory"), [(0, 0.648), (1, 0.352), (None, 0.5)])
+def test_random_tic_tac_toe_scores_as_theory_says(seat, theory):
+    outcomes = rewards("tic_tac_toe", "random", 2000, opponent="random", seat=seat)
+    assert fmean(outcomes) == pytest.approx(theory, abs=0.03)
+
+
+@pytest.mark.parametrize("name", ["mancala", "dots_and_boxes", "breakthrough(rows=6,columns=3)"])
+def test_alpha_beta_agrees_with_openspiels_own_search(name):
+    game, rng = games.load(name), random.Random(0)
+    state = game.new_initial_state()
+    while not state.is_terminal():
+        player = state.current_player()
+        material = alphabeta.make_heuristic("material", game, player)
+
+        def small(leaf, material=material):
+            return material(leaf) / 1000
+
+        values = {
+            action: minimax.alpha_beta_search(game, state.child(action), small, 2, player)[0]
+            for action in state.legal_actions()
+        }
+        chosen = alphabeta.Search(game, player, material).best_action(state, 3, rng)
+        assert values[chosen] == max(values.values())
+        state.apply_action(games.random_action(state, rng))
+
+
+@pytest.mark.parametrize("game", ["clobber", "breakthrough(rows=6,columns=4)", "mancala"])
+@pytest.mark.parametrize("seat", [0, 1])
+def test_material_has_the_right_sign_from_either_seat(game, seat):
+    rules = games.load(game)
+    material = alphabeta.make_heuristic("material", rules, seat)
+    state, rng, own, others = rules.new_initial_state(), random.Random(1), [], []
+    while not state.is_terminal():
+        mover, before = state.current_player(), material(state)
+        state.apply_action(games.random_action(state, rng))
+        (own if mover == seat else others).append(material(state) - before)
+    assert fmean(own) > fmean(others)
+
+
+@pytest.mark.parametrize(
+    ("game", "winner"),
+    [
+        ("hex(board_size=5)", "alphabeta:depth=4"),
+        ("dots_and_boxes(num_rows=2,num_cols=3)", "alphabeta:heuristic=material"),
+        ("oware(num_houses_per_player=4,num_seeds_per_house=4)", "alphabeta:heuristic=mobility"),
+    ],
+)
+def test_different_default_agents_win_different_games(game, winner):
+    means = {agent: fmean(rewards(game, agent, 30)) for agent in adapter().default_agents()}
+    assert max(means, key=means.get) == winner
+
+
+def test_the_demo_is_the_default_line_up():
+    demo = yaml.safe_load((Path(__file__).parents[3] / "configs/demo.yaml").read_text())
+    assert tuple(demo["games"]) == adapter().default_games()
+    assert tuple(demo["agents"]) == adapter().default_agents()
+
+
+def test_every_listed_game_can_be_played():
+    engine = adapter(opponent="alphabeta:depth=1,heuristic=mobility", max_moves=3)
+    assert {"chess", "backgammon", "catch"} <= set(engine.games())
+    for game in engine.games():
+        assert engine.play(Match(game, "random", 0, 0)).details["moves"] == 3, game
+
+
+@pytest.mark.parametrize("agent", ["mcts:simulations=2", "alphabeta:heuristic=material"])
+def test_games_of_chance_follow_the_seed(agent):
+    first, again = (results("pig(winscore=12)", agent, 8) for _ in range(2))
+    assert first == again
+    assert len({result.details["moves"] for result in first}) > 1
+
+
+def test_alpha_beta_sees_through_chance():
+    assert (
+        fmean(rewards("einstein_wurfelt_nicht", "alphabeta:depth=2", 60, opponent="random")) > 0.5
+    )
+    assert rewards("catch", "alphabeta:depth=9", 3) == [1, 1, 1]
+
+
+def test_a_capped_match_is_a_draw():
+    [result] = results("chess", "random", 1, opponent="random", max_moves=3)
+    assert (result.reward, result.details) == (0.5, {"seat": 0, "moves": 3, "capped": True})
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_loose_bounds_still_give_a_win_1_and_a_loss_0(players):
+    played = results(f"maedn(players={players})", "random", 12, opponent="random", max_moves=9999)
+    assert {result.reward for result in played} == {0, 1}
+    assert {result.details["seat"] for result in played} == set(range(players))
+
+
+def test_a_move_time_too_short_for_any_search_does_not_crash():
+    assert rewards("chess", "mcts", 1, opponent="random", move_seconds=1e-6, max_moves=4) == [0.5]
+
+
+def test_a_move_time_makes_the_adapter_timed():
+    timed, untimed = adapter(move_seconds=0.1), adapter()
+    assert (timed.timed, timed.repeatable) == (True, False)
+    assert (untimed.timed, untimed.repeatable) == (False, True)
+
+
+def test_the_fingerprint_follows_the_opponent_and_not_its_spelling():
+    default = adapter().fingerprint()
+    assert adapter(opponent="mcts: rollouts=1, simulations=20").fingerprint() == default
+    assert adapter(opponent="mcts:simulations=21").fingerprint() != default

@@ -1,0 +1,127 @@
+import sys
+
+import pytest
+
+from rcp_adapters.openspiel import OpenSpiel, agents, games
+from rcp_runner import Match, RcpError, SetupError
+
+BOTS = """
+import random
+
+class Column:
+    def __init__(self, game, player, seed, column=0):
+        self.column = column
+    def step(self, state):
+        state.apply_action(state.legal_actions()[0])  # Must not reach the real match.
+        return self.column
+
+class Shadow:
+    def __init__(self, game, player, seed):
+        self.state = game.new_initial_state()
+    def inform_action(self, state, player, action):
+        self.state.apply_action(action)
+    def step(self, state):
+        assert self.state.history() == state.history()
+        action = random.choice(state.legal_actions())
+        self.state.apply_action(action)
+        return action
+
+class NoSeed:
+    def __init__(self, game): ...
+"""
+
+
+def adapter(**settings):
+    return OpenSpiel(OpenSpiel.Settings(**settings))
+
+
+@pytest.fixture
+def bots(tmp_path, monkeypatch):
+    (tmp_path / "my_bots.py").write_text(BOTS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield tmp_path / "my_bots.py"
+    sys.modules.pop("my_bots", None)
+    agents.parse_agent.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        ("Conect_four", "Did you mean 'connect_four'"),
+        ("misere(game=mankala())", "Did you mean 'mancala'"),
+        ("hex(bord_size=5)", "Did you mean 'board_size'"),
+        ("hex(board_size=big)", "Wrong type for parameter board_size"),
+        ("hex(5)", "KEY=VALUE"),
+        ("hex(board_size=5", "KEY=VALUE"),
+        ("hex(board_size=5) x", "KEY=VALUE"),
+        ("kuhn_poker", "hidden information"),
+        ("misere(game=kuhn_poker())", "hidden information"),
+        ("matrix_rps", "do not take turns"),
+        ("2048", "rewards during play"),
+        ("checkers(rows=6,columns=6)", "over before the first move"),
+        ("misere", "cannot load"),
+    ],
+)
+def test_unsuitable_games_are_refused(game, message):
+    with pytest.raises(SetupError, match=message):
+        adapter().check_game(game)
+
+
+def test_spaces_in_a_game_change_nothing():
+    assert games.load("connect_four( rows = 4, columns=5 )").observation_tensor_shape() == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("MCTS", "Did you mean 'mcts'"),
+        ("mcts:simulation=5", "Did you mean 'simulations'"),
+        ("mcts:simulations=1", "greater than or equal to 2"),
+        ("mcts:rollouts=0", "greater than or equal to 1"),
+        ("mcts:simulations=3000000000", "less than or equal"),
+        ("alphabeta:heuristic=pieces", "'material'"),
+        ("my_bots:Column", "my_bots.Column"),
+        ("my_bot.Column", "No module named 'my_bot'"),
+        ("my_bots.Colum", "Did you mean 'my_bots.Column'"),
+        ("my_bots.Column:row=1", "unexpected keyword argument 'row'"),
+        ("my_bots.NoSeed", r"must accept \(game, player, seed\)"),
+    ],
+)
+def test_bad_agents_are_refused(bots, agent, message):
+    with pytest.raises(SetupError, match=message):
+        adapter().check_agent(agent)
+
+
+def test_a_bad_opponent_is_refused_at_the_start():
+    with pytest.raises(SetupError, match=r"opponent.*Did you mean 'random'"):
+        adapter(opponent="randm")
+
+
+def test_a_users_bot_plays_as_agent_and_as_opponent(bots):
+    engine = adapter(opponent="my_bots.Column:column=3")
+    played = [engine.play(Match("connect_four", "my_bots.Column", 0, n)) for n in range(2)]
+    assert [(result.reward, result.details["moves"]) for result in played] == [(1, 7), (0, 7)]
+
+
+def test_a_users_bot_hears_every_other_action_and_repeats_under_a_seed(bots):
+    match = Match("pig(winscore=20)", "my_bots.Shadow", 5, 1)
+    assert adapter().play(match) == adapter().play(match)
+
+
+def test_an_illegal_move_is_a_failure(bots):
+    with pytest.raises(RcpError, match="chose 99"):
+        adapter().play(Match("connect_four", "my_bots.Column:column=99", 0, 0))
+
+
+def test_editing_a_bot_changes_the_fingerprints(bots):
+    def fingerprints():
+        agents.parse_agent.cache_clear()
+        engine = adapter(opponent="my_bots.Column")
+        return engine.fingerprint(), engine.agent_fingerprint("my_bots.Column")
+
+    before = fingerprints()
+    bots.write_text(BOTS.replace("column=0", "column=1"))
+    after = fingerprints()
+    assert before[0] != after[0]
+    assert before[1] != after[1]
