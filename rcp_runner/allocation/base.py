@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rcp_runner import settings as base
-from rcp_runner.allocation.tallies import Floats, Tallies, Tally
+from rcp_runner.allocation.tallies import TIE, Floats, Tallies, Tally
 from rcp_runner.errors import RcpError, SetupError, unknown_name
 
 
@@ -30,7 +30,6 @@ class Allocator(ABC):
         # Two streams, so that looking at the recommendations never changes what is played.
         self.rng, self._tie_rng = np.random.default_rng(seed).spawn(2)
         self._tie_breaks: Floats = np.zeros(0)
-        self._active_pairs = 0
 
     @abstractmethod
     def choose(self) -> int:
@@ -49,11 +48,11 @@ class Allocator(ABC):
 
     def ask(self) -> tuple[str, str]:
         """The next (game, agent) to play. It counts as in flight until told or withdrawn."""
-        if not self._active_pairs:
+        if not self.tallies.active_pairs:
             raise RcpError("There is no pair to play: add one first.")
         pair = self.choose()
         self.tallies.in_flight[pair] += 1
-        self.changed(self.tallies.game_of.item(pair))
+        self._pair_changed(pair)
         return self.tallies.pairs[pair]
 
     def tell(self, game: str, agent: str, reward: float, cost: float | None = None) -> None:
@@ -63,6 +62,7 @@ class Allocator(ABC):
         if cost is not None and not 0 <= cost < math.inf:
             raise SetupError(f"The cost of {agent!r} in {game!r} is {cost}: give seconds, or None.")
         pair = self._number(game, agent)
+        reward = float(reward)  # A numpy float32 would drag the sums down to its precision.
         self.tallies.record(pair, Tally(1, reward, reward * reward, cost or 0.0, 1 if cost else 0))
         self._land(pair)
 
@@ -70,13 +70,13 @@ class Allocator(ABC):
         """Record many earlier results at once."""
         pair = self._number(game, agent)
         self.tallies.record(pair, tally)
-        self.changed(self.tallies.game_of.item(pair))
+        self._pair_changed(pair)
 
     def reserve(self, game: str, agent: str) -> None:
         """Count a match as in flight although `ask` did not choose it."""
         pair = self._number(game, agent)
         self.tallies.in_flight[pair] += 1
-        self.changed(self.tallies.game_of.item(pair))
+        self._pair_changed(pair)
 
     def withdraw(self, game: str, agent: str) -> None:
         """Take back an ask that will get no result."""
@@ -84,36 +84,33 @@ class Allocator(ABC):
 
     def add(self, game: str, agents: Iterable[str]) -> None:
         """Add pairs, or bring retired ones back with their results."""
-        tallies = self.tallies
-        before = len(tallies.members[tallies.games[game]]) if game in tallies.games else 0
-        number = tallies.add(game, [agents] if isinstance(agents, str) else agents)
-        self._active_pairs += len(tallies.members[number]) - before
-        self.changed(number)
+        self.changed(self.tallies.add(game, [agents] if isinstance(agents, str) else agents))
 
     def retire(self, game: str, agent: str) -> None:
         """Neither choose nor recommend this pair again. Late results for it are still taken."""
         pair = self._number(game, agent)
-        self._active_pairs -= int(self.tallies.active[pair])
         self.tallies.retire(pair)
-        self.changed(self.tallies.game_of.item(pair))
+        self._pair_changed(pair)
 
     def best(self) -> dict[str, str]:
         """The recommended agent of each game that has one. Ties fall to the seeded generator."""
         tallies = self.tallies
         missing = len(tallies.pairs) - len(self._tie_breaks)
         self._tie_breaks = np.append(self._tie_breaks, self._tie_rng.random(missing))
-        # Rounding joins means that differ only by the order in which rewards were summed.
-        estimates = self.estimates().round(12)
+        estimates = (self.estimates() / TIE).round()
         candidates = np.flatnonzero(tallies.active & (estimates > -np.inf))
         games = tallies.game_of[candidates]
         order = np.lexsort((self._tie_breaks[candidates], estimates[candidates], games))
         last_of_game = np.diff(games[order], append=-1) != 0
         return dict(tallies.pairs[pair] for pair in candidates[order[last_of_game]])
 
+    def _pair_changed(self, pair: int) -> None:
+        self.changed(self.tallies.game_of.item(pair))
+
     def _land(self, pair: int) -> None:
         if self.tallies.in_flight[pair]:
             self.tallies.in_flight[pair] -= 1
-        self.changed(self.tallies.game_of.item(pair))
+        self._pair_changed(pair)
 
     def _number(self, game: str, agent: str) -> int:
         try:

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
+TIE = 1e-12
+"""Means this close are equal: they differ only by the order in which rewards were summed."""
+
 
 class Tally(NamedTuple):
     """The sums over some matches of one pair."""
@@ -41,6 +44,8 @@ class Tallies:
         self.members: list[Ints] = []
         """For each game, its pairs that are not retired."""
         self.matches = 0
+        self.active_pairs = 0
+        self.active_games = 0
         self.game_of: Ints = np.zeros(0, np.intp)
         self.agent_of: Ints = np.zeros(0, np.intp)
         self.active: NDArray[np.bool_] = np.zeros(0, np.bool_)
@@ -71,24 +76,35 @@ class Tallies:
         self.game_of[first_new:] = game_number
         self.agent_of[first_new:] = agent_numbers
         members = sorted({*self.members[game_number].tolist(), *wanted})
-        self.members[game_number] = np.array(members, np.intp)
+        self._set_members(game_number, np.array(members, np.intp))
         self.active[self.members[game_number]] = True
         return game_number
 
     def retire(self, pair: int) -> None:
-        members = self.members[self.game_of[pair]]
-        self.members[self.game_of[pair]] = members[members != pair]
+        game = self.game_of.item(pair)
+        self._set_members(game, self.members[game][self.members[game] != pair])
         self.active[pair] = False
 
     def record(self, pair: int, tally: Tally) -> None:
-        count = self.count[pair] = self.count[pair] + tally.matches
-        total = self.total[pair] = self.total[pair] + tally.total
-        self.mean[pair] = total / count if count else 0.0
+        count = self.count[pair] = self.count.item(pair) + tally.matches
+        total = self.total[pair] = self.total.item(pair) + tally.total
+        # Sums from which matches were voided can end a rounding error outside the range.
+        self.mean[pair] = min(max(total / count, 0.0), 1.0) if count else 0.0
         self.squares[pair] += tally.squares
         if tally.costed:
             self.cost_total[pair] += tally.cost_total
             self.costed[pair] += tally.costed
         self.matches += tally.matches
+
+    def started(self, pairs: Ints) -> Floats:
+        """The matches of each pair, finished or in flight."""
+        return self.count[pairs] + self.in_flight[pairs]
+
+    def _set_members(self, game: int, members: Ints) -> None:
+        before = len(self.members[game])
+        self.members[game] = members
+        self.active_pairs += len(members) - before
+        self.active_games += bool(len(members)) - bool(before)
 
     def _resize(self, size: int) -> None:
         for name, buffer in self._buffers.items():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rcp_runner.allocation.tallies import TIE
 from rcp_runner.campaign.reader import CampaignReader
 from rcp_runner.errors import SetupError
 from rcp_runner.tables.options import TableOptions
@@ -16,7 +17,6 @@ Record = tuple[str, str, float, int | None, float | None]
 
 # Free matches would let a run with a budget in cost go on for ever.
 _LEAST_COST_SHARE = 1e-3
-_TIE = 1e-12
 
 
 class Recording:
@@ -64,7 +64,7 @@ class Recording:
 
         best = np.maximum.reduceat(self.means, np.cumsum(sizes) - sizes)
         gaps = best[self.game_of] - self.means
-        self._gaps = np.where(gaps > _TIE, gaps, 0.0)
+        self._gaps = np.where(gaps > TIE, gaps, 0.0)
 
     def draw(self, pair: int, rng: np.random.Generator) -> tuple[float, float]:
         """One match's reward and cost, with replacement. A mean is drawn as a win or a loss."""

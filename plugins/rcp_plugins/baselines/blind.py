@@ -1,0 +1,24 @@
+"""Allocators that take no notice of results."""
+
+import numpy as np
+
+from rcp_runner import IndexAllocator
+from rcp_runner.allocation.tallies import Floats, Ints
+
+
+class Random(IndexAllocator):
+    """Plays any pair, each with the same chance."""
+
+    name = "random"
+
+    def scores(self, pairs: Ints) -> Floats:
+        return np.zeros(len(pairs))
+
+
+class Uniform(IndexAllocator):
+    """Plays the least-played pair, so that all get the same number of matches."""
+
+    name = "uniform"
+
+    def scores(self, pairs: Ints) -> Floats:
+        return -self.tallies.started(pairs)
