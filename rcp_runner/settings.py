@@ -38,6 +38,8 @@ def parse_settings(model: type[SettingsT], values: Mapping[str, Any], where: str
         name = key if key in model.model_fields else plain_key(key)
         if name not in model.model_fields:
             raise SetupError(f"{where}: {unknown_name('key', str(key), model.model_fields)}")
+        if name in typed:
+            raise SetupError(f"{where}: {name!r} is given twice. Keep one.")
         typed[name] = value
     try:
         return model.model_validate(typed)
