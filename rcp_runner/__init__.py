@@ -7,6 +7,7 @@ from rcp_runner.adapter import Adapter, Match, Result
 from rcp_runner.allocation.base import Allocator
 from rcp_runner.allocation.index import IndexAllocator
 from rcp_runner.allocation.tallies import Tally
+from rcp_runner.api import Results, read_campaign, run_campaign
 from rcp_runner.errors import RcpError, SetupError
 from rcp_runner.hookspecs import hookimpl
 from rcp_runner.registry import make_allocator
@@ -23,10 +24,13 @@ __all__ = [
     "Outcome",
     "RcpError",
     "Result",
+    "Results",
     "Settings",
     "SetupError",
     "Tally",
     "WorkerSpec",
     "hookimpl",
     "make_allocator",
+    "read_campaign",
+    "run_campaign",
 ]

@@ -1,32 +1,54 @@
 """`rcp-run export`."""
 
-import csv
-import json
-import sys
 from pathlib import Path
 
 import click
 
 from rcp_runner.campaign.status import read_status
 from rcp_runner.cli.options import campaign_argument
+from rcp_runner.errors import SetupError
 from rcp_runner.report import exports
+from rcp_runner.report.output import STDOUT, writing
+from rcp_runner.tables.text import write_csv
 
 
 @click.command("export")
 @campaign_argument
-@click.option("--table", type=click.Choice(["matches", *exports.SUMMARIES]), default="matches")
-@click.option("--all-columns", is_flag=True)
-@click.option("--json", "as_json", is_flag=True)
-def command(folder: Path, table: str, all_columns: bool, as_json: bool) -> None:
-    """Print results as CSV or JSON."""
+@click.option(
+    "--table",
+    type=click.Choice(["matches", *exports.SUMMARIES]),
+    default="matches",
+    help="Scored matches (the default), a summary of each pair, means of games by agents, "
+    "or each game's best agent.",
+)
+@click.option("--all-columns", is_flag=True, help="Add each match's times, host, details and more.")
+@click.option("--json", "as_json", is_flag=True, help="Write a JSON list of objects, not CSV.")
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default=STDOUT,
+    help="A file to write. One that ends in .json needs no --json.",
+)
+def command(folder: Path, table: str, all_columns: bool, as_json: bool, output: Path) -> None:
+    """Print matches or their summaries as CSV or JSON.
+
+    Matches come oldest first, without those that are void. It is safe beside a running campaign.
+
+    \b
+    Examples:
+      rcp-run export demo > matches.csv
+      rcp-run export demo --table best --output labels.json
+      rcp-run export demo --table matrix
+    """
+    as_json = as_json or output.suffix.lower() == ".json"
     if table == "matches":
-        decode = json.loads if as_json else str
-        export = exports.matches(folder, all_columns=all_columns, decode=decode)
+        export = exports.matches(folder, all_columns=all_columns, nested=as_json)
+    elif all_columns:
+        raise SetupError(f"--all-columns is for matches: --table {table} always has them all.")
     else:
         export = exports.SUMMARIES[table](read_status(folder).standings)
-    if as_json:
-        json.dump(list(export.records()), sys.stdout)
-    else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(export.columns)
-        writer.writerows(export.rows)
+    with writing(output) as stream:
+        if as_json:
+            export.write_json(stream)
+        else:
+            write_csv(stream, export.columns, export.rows)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from rcp_runner.campaign.reader import CampaignReader, MatchRow
 from rcp_runner.campaign.standings import Standing
@@ -29,9 +29,17 @@ class Export(NamedTuple):
     def records(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
 
+    def write_json(self, stream: TextIO) -> None:
+        """One object a line, since `json.dump` would need them all in memory."""
+        stream.write("[")
+        for number, record in enumerate(self.records()):
+            stream.write((",\n" if number else "\n") + json.dumps(record))
+        stream.write("\n]\n")
 
-def matches(folder: Path, *, all_columns: bool, decode: Callable[[str], Any] = json.loads) -> Export:
-    """Streams the log. `decode` is given the columns that are stored as JSON."""
+
+def matches(folder: Path, *, all_columns: bool, nested: bool) -> Export:
+    """Streams the log. Versions and details are dicts if `nested`, or else JSON text."""
+    decode: Callable[[str], Any] = json.loads if nested else str
     with CampaignReader(folder) as reader:
         counted = _has_summed_rows(reader)
 

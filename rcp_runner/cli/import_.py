@@ -1,0 +1,44 @@
+"""`rcp-run import`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from rcp_runner.campaign.imports import import_table
+from rcp_runner.cli.options import campaign_argument
+from rcp_runner.cli.text import counted, printable
+from rcp_runner.tables.options import TableOptions, table_options
+
+
+@click.command("import")
+@campaign_argument
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--assume-matches",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="The matches behind each mean, where the table does not say.",
+)
+@click.option("--again", is_flag=True, help="Add the results even if they look already imported.")
+@table_options
+def command(
+    folder: Path, file: Path, assume_matches: int | None, again: bool, table_options: TableOptions
+) -> None:
+    """Start or top up a campaign from results in a CSV file.
+
+    FILE has one row a match (game, agent, reward), one row a pair (game, agent, mean, matches),
+    or games by agents. If any row is bad, nothing is imported.
+
+    \b
+    Examples:
+      rcp-run import ludii matches.csv
+      rcp-run import gvgai pairs.csv --mean-column 'win rate' --count-column plays --percent
+      rcp-run import ludii matrix.csv --assume-matches 100
+    """
+    done = import_table(folder, file, table_options, assumed_matches=assume_matches, again=again)
+    undoing = shlex.join(["rcp-run", "void", str(folder), "--imported", done.name])
+    click.echo(
+        f"Imported {counted(done.matches, 'match')} of {counted(done.games, 'game')} and "
+        f"{counted(done.agents, 'agent')}. Undo with: {printable(undoing)}"
+    )
