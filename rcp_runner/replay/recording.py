@@ -15,6 +15,8 @@ from rcp_runner.tables.reader import open_table
 Record = tuple[str, str, float, int | None, float | None]
 """Game, agent, reward, count and cost. Unless the count is 1, the reward is a mean."""
 
+EXAMPLE = Path(__file__).with_name("openspiel-demo.csv")
+
 # Free matches would let a run with a budget in cost go on for ever.
 _LEAST_COST_SHARE = 1e-3
 

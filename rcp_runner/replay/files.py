@@ -1,0 +1,38 @@
+"""Writes a comparison into a folder."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.replay import results
+from rcp_runner.replay.comparison import Comparison
+from rcp_runner.tables.text import write_csv
+
+
+def prepare_folder(folder: Path, table: Path) -> None:
+    """Called before the runs, so that they are not wasted on a folder that will not do."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise SetupError(
+            f"{folder} cannot be written: {error.strerror}. Choose another --output."
+        ) from None
+    if table.resolve() in [(folder / f"{name}.csv").resolve() for name in results.TABLES]:
+        raise SetupError(f"The results would replace {table}. Choose another --output.")
+
+
+def write_folder(folder: Path, comparison: Comparison, figure_format: str) -> None:
+    from rcp_runner.replay.figures import FIGURES, save_figure
+
+    document = results.as_json(comparison)
+    try:
+        (folder / "replay.json").write_text(json.dumps(document, indent=1) + "\n")
+        for name in results.TABLES:
+            with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+                write_csv(file, document[name][0], (row.values() for row in document[name]))
+        for name in FIGURES:
+            save_figure(name, comparison, folder / f"{name}.{figure_format}")
+    except OSError as error:
+        raise RcpError(f"{error.filename or folder} was not written: {error.strerror}.") from None
