@@ -1,0 +1,59 @@
+"""`rcp-run report`."""
+
+from pathlib import Path
+
+import click
+
+from rcp_runner.cli.options import campaign_argument
+from rcp_runner.errors import SetupError
+from rcp_runner.report.output import STDOUT, writing
+
+
+@click.command("report")
+@campaign_argument
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="The file to write.  [default: DIR/report.html]",
+)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also save each plot as a file in this folder.",
+)
+@click.option(
+    "--plot-format",
+    "formats",
+    type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),
+    multiple=True,
+    help="For --plots; may be repeated.  [default: png]",
+)
+def command(
+    folder: Path, output: Path | None, plots: Path | None, formats: tuple[str, ...]
+) -> None:
+    """Write the results as one HTML page that opens offline.
+
+    It prints the files that it wrote, and is safe beside a running campaign.
+
+    \b
+    Examples:
+      rcp-run report demo
+      rcp-run report demo --output demo.html --plots figures --plot-format pdf
+    """
+    if formats and not plots:
+        raise SetupError("--plot-format needs a folder for the plots: add --plots DIR.")
+
+    from rcp_runner.report.contents import read_contents
+    from rcp_runner.report.figures import save_plots
+    from rcp_runner.report.page import render_page
+
+    contents = read_contents(folder)
+    page, output = render_page(contents), output or folder / "report.html"
+    with writing(output) as stream:
+        stream.write(page)
+    written = [] if output == STDOUT else [output]
+    if plots:
+        for file_format in formats or ("png",):
+            written += save_plots(contents, plots, file_format)
+    for path in written:
+        click.echo(click.format_filename(path), err=output == STDOUT)

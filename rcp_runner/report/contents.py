@@ -1,0 +1,48 @@
+"""All that a report shows, read from the campaign once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rcp_runner.campaign.reader import CampaignReader
+from rcp_runner.campaign.standings import Standing
+from rcp_runner.campaign.status import Status, read_status
+from rcp_runner.report.history import Point, regret_history
+from rcp_runner.report.methods import describe_methods
+from rcp_runner.report.portfolio import AgentRecord, Gain, judge
+
+
+@dataclass(frozen=True)
+class Contents:
+    status: Status
+    agents: list[AgentRecord]
+    gain: Gain | None
+    history: list[Point]
+    methods: str
+
+    @property
+    def agent_numbers(self) -> dict[str, int]:
+        """Each agent's column in the heat maps."""
+        return {agent.name: number for number, agent in enumerate(self.agents)}
+
+    @property
+    def games_by_winner(self) -> list[Standing]:
+        """The heat maps' rows. This order shows each agent's games as one block."""
+        numbers = self.agent_numbers
+        return sorted(
+            self.status.standings,
+            key=lambda s: (
+                (numbers[s.best.agent], -(s.best.mean or 0)) if s.best else (len(numbers),)
+            ),
+        )
+
+    @property
+    def most_matches(self) -> int:
+        """The top of the scale of matches, which is logarithmic and so must lie above 1."""
+        return max([2, *(pair.matches for pair in self.status.pairs)])
+
+
+def read_contents(folder: Path) -> Contents:
+    status = read_status(folder)
+    with CampaignReader(folder) as reader:
+        history, methods = regret_history(reader, status), describe_methods(reader, status)
+    return Contents(status, *judge(status.pairs, status.standings), history, methods)

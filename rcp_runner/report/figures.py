@@ -1,0 +1,137 @@
+"""The report's plots, for papers and slides."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import Colormap, ListedColormap, LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from rcp_runner.campaign.standings import PairResult
+from rcp_runner.errors import SetupError
+from rcp_runner.plotting import label, plot_style
+from rcp_runner.report.contents import Contents
+
+# Each scale changes steadily in lightness, so that it reads in grey and with any colour vision.
+MEAN_COLOURS = matplotlib.colormaps["viridis"]
+MATCH_COLOURS = ListedColormap(matplotlib.colormaps["magma_r"](np.linspace(0.04, 0.86, 256)))
+VERDICT_COLOURS = {"clear": "#0b4f8a", "tied": "#56b4e9", "open": "#e69f00"}
+
+_MOST_NAMES = 120
+_MOST_CELLS = 10_000_000
+_STYLE = {"font.size": 9, "figure.constrained_layout.use": True, "svg.fonttype": "none"}
+_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:g}")
+
+Plot = Callable[[Contents], Figure]
+
+
+def save_plots(contents: Contents, folder: Path, file_format: str) -> list[Path]:
+    """Returns the files. There are none before the first match."""
+    if not contents.status.matches:
+        return []
+    if len(contents.status.standings) * len(contents.agents) > _MOST_CELLS:
+        raise SetupError(f"The heat maps are over {_MOST_CELLS:,} cells. Leave out --plots.")
+    plots = {"means": means, "matches": matches, "agents": games_won, "regret": regret}
+    files = {folder / f"{name}.{file_format}": plot for name, plot in plots.items()}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, plot in files.items():
+            path.write_bytes(render(plot, contents, file_format))
+    except OSError as error:
+        raise SetupError(
+            f"Plots cannot be saved in {folder}: {error.strerror}. Choose another --plots."
+        ) from None
+    return list(files)
+
+
+def render(plot: Plot, contents: Contents, file_format: str) -> bytes:
+    buffer = io.BytesIO()
+    with plot_style(_STYLE):
+        plot(contents).savefig(buffer, format=file_format, dpi=200)
+    return buffer.getvalue()
+
+
+def means(contents: Contents) -> Figure:
+    scale = (MEAN_COLOURS, Normalize(0, 1))
+    return _heat_map(contents, lambda pair: pair.mean, "Mean reward", *scale)
+
+
+def matches(contents: Contents) -> Figure:
+    scale = (MATCH_COLOURS, LogNorm(1, contents.most_matches))
+    return _heat_map(contents, lambda pair: pair.matches, "Matches", *scale)
+
+
+def games_won(contents: Contents) -> Figure:
+    agents = contents.agents[:_MOST_NAMES]
+    figure = Figure((7, 1.2 + 0.22 * len(agents)))
+    axes, rows, left = figure.subplots(), range(len(agents)), np.zeros(len(agents))
+    for verdict, colour in VERDICT_COLOURS.items():
+        wins = [agent.wins[verdict] for agent in agents]
+        axes.barh(rows, wins, left=left, color=colour, label=verdict)
+        left += wins
+    axes.set_yticks(rows, [label(agent.name) for agent in agents])
+    axes.set(xlabel="Games won", xlim=(0, max(left.max(), 1)), ylim=(len(agents) - 0.4, -0.6))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(loc="outside upper right", ncols=len(VERDICT_COLOURS))
+    return figure
+
+
+def regret(contents: Contents) -> Figure:
+    figure = Figure((7, 2.9))
+    axes = figure.subplots()
+    played, regrets = np.array(contents.history).reshape(-1, 2).T
+    marker = "o" if len(played) <= 40 else None
+    axes.plot(played, regrets, color=VERDICT_COLOURS["clear"], marker=marker, markersize=3.5)
+    if len(regrets) and 0 < 10 * regrets.min() < regrets.max():
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_ylim(0, 1.1 * regrets.max(initial=0) or 1)
+    axes.set(xlabel="Matches", ylabel="Estimated regret", xlim=(0, 1.02 * played.max(initial=1)))
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(_PLAIN_NUMBERS)
+    axes.grid()
+    return figure
+
+
+def _heat_map(
+    contents: Contents,
+    value: Callable[[PairResult], float | None],
+    title: str,
+    colours: Colormap,
+    scale: Normalize,
+) -> Figure:
+    games, columns = contents.games_by_winner, contents.agent_numbers
+    cells = np.full((len(games), len(columns)), np.nan, np.float32)
+    for row, game in enumerate(games):
+        for pair in game.agents:
+            if pair.matches:
+                cells[row, columns[pair.agent]] = value(pair)
+
+    game_labels = [label(game.game) for game in games] if len(games) <= _MOST_NAMES else []
+    agent_labels = list(map(label, columns)) if len(columns) <= _MOST_NAMES else []
+    width = max(2.5, 0.2 * len(agent_labels)) if agent_labels else 12
+    height = max(1.8, 0.17 * len(game_labels)) if game_labels else 7
+    figure = Figure((width + _inches(game_labels) + 1.4, height + _inches(agent_labels) + 0.5))
+    axes = figure.subplots()
+    image = axes.imshow(cells, colours, scale, aspect="auto", interpolation="none")
+    axes.set_xticks(range(len(agent_labels)), agent_labels, rotation=90)
+    axes.set_yticks(range(len(game_labels)), game_labels)
+    if game_labels:
+        best = [columns[game.best.agent] for game in games if game.best]
+        axes.scatter(best, range(len(best)), 14, "white", edgecolors="black", linewidths=0.7)
+    else:
+        axes.set_ylabel(f"{len(games):,} games, grouped by best agent")
+    axes.spines[:].set_visible(False)
+    bar = figure.colorbar(image, label=title, format=_PLAIN_NUMBERS, aspect=8 * height)
+    bar.ax.yaxis.set_minor_formatter(NullFormatter())
+    return figure
+
+
+def _inches(labels: list[str]) -> float:
+    return 0.075 * max(map(len, labels), default=0)

@@ -1,0 +1,99 @@
+"""The paragraph that a paper needs about how the results were got."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from rcp_runner.campaign.reader import CampaignReader, SourceRow
+from rcp_runner.campaign.status import Status
+from rcp_runner.cli.text import counted
+from rcp_runner.durations import format_duration
+from rcp_runner.workers import fingerprints
+
+
+def describe_methods(reader: CampaignReader, status: Status) -> str:
+    if not status.matches:
+        return "No match has been scored yet."
+    sources = [source for source in reader.sources() if source.matches]
+    played = [source for source in sources if source.file is None]
+    pairs = [pair for pair in status.pairs if pair.matches]
+    sentences = [
+        f"We compared {counted(len({pair.agent for pair in pairs}), 'agent')} on "
+        f"{counted(len({pair.game for pair in pairs}), 'game')} "
+        f"({counted(len(pairs), 'pair')}) over {counted(status.matches, 'match')}, "
+        "each with a reward between 0 and 1.",
+        *(_play(reader, status, played) if played else ()),
+        *(
+            f"We imported {counted(source.matches, 'match')} from {source.file} on "
+            f"{_day(source.added)}."
+            for source in sources
+            if source.file
+        ),
+        *_exclusions(status),
+        f"Results were summarised with rcp-runner {version('rcp-runner')}. Intervals are 95% "
+        "Wilson score intervals, which are only descriptive where sampling was adaptive.",
+    ]
+    return " ".join(sentences)
+
+
+def _play(reader: CampaignReader, status: Status, sources: list[SourceRow]) -> Iterator[str]:
+    versions: dict[str, list[str]] = {}
+    for source in sources:
+        for name, value in json.loads(source.versions or "{}").items():
+            versions.setdefault(name, []).append(str(value))
+    engines = "; ".join(f"{name} {_listed(values)}" for name, values in versions.items())
+    yield (
+        f"We played {counted(sum(source.matches for source in sources), 'match')} in "
+        f"{status.framework}{f' ({engines})' if engines else ''} {_dates(reader)}, on "
+        f"{counted(len(status.hosts), 'host')}, using "
+        f"{format_duration(sum(host.cpu for host in status.hosts))} of CPU time."
+    )
+    settings = [
+        f"{key} = {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in fingerprints.covering(reader.meta("fingerprint") or {}, (), ()).items()
+        if value not in (None, [], {}) and value not in versions.get(key, ())
+    ]
+    if settings:
+        yield f"The settings were: {'; '.join(settings)}."
+    runs = reader.runs()
+    allocators = list(dict.fromkeys(run.allocator for run in runs))
+    yield (
+        f"Matches were chosen by the {_listed(allocators)} allocator{'s' * (len(allocators) > 1)} "
+        f"of rcp-runner {_listed(run.version for run in runs)}. Their seeds derive from the "
+        f"campaign seed {status.config.seed}, so that every agent's k-th match in a game had the "
+        "same seed."
+    )
+    if status.ended_by_rule and status.config.until_regret:
+        yield (
+            f"Play ended by a stop rule, with a target of {status.config.until_regret:g} for the "
+            "estimated regret."
+        )
+    elif status.ended_by_rule:
+        yield "Play ended when the allocator's stop rule was met."
+
+
+def _exclusions(status: Status) -> Iterator[str]:
+    if forfeits := sum(pair.forfeits for pair in status.pairs):
+        yield f"We scored {counted(forfeits, 'forfeit')} as 0."
+    if failures := sum(row.failures for row in status.failures):
+        yield f"We logged {counted(failures, 'failure')}; no failure was scored."
+    if status.set_aside:
+        yield f"We set aside {counted(len(status.set_aside), 'pair')} that kept failing."
+    for void in status.voids:
+        yield f"We withdrew {counted(void.matches, 'match')} ({void.description})."
+
+
+def _dates(reader: CampaignReader) -> str:
+    query = "SELECT finished FROM matches WHERE void IS NULL AND wall IS NOT NULL ORDER BY id"
+    first, last = (_day(reader.query(f"{query} {end} LIMIT 1")[0][0]) for end in ("ASC", "DESC"))
+    return f"on {first}" if first == last else f"from {first} to {last}"
+
+
+def _day(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).date().isoformat()
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
