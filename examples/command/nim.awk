@@ -15,7 +15,7 @@ BEGIN {
         print "unknown game or agent: " pile ", " agent > "/dev/stderr"
         exit 1
     }
-    srand(ARGV[3])
+    srand(ARGV[3] + 0)  # Some AWKs ignore a seed that is text.
     # The agent moves first in even matches.
     for (turn = ARGV[4] % 2; pile > 0; turn = 1 - turn)
         pile -= take(turn == 0 ? agent : "random", pile + 0)

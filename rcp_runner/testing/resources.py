@@ -31,15 +31,20 @@ def children(worker: Worker) -> set[psutil.Process]:
 
 def kill_survivors(processes: set[psutil.Process], seconds: float) -> list[str]:
     """Give `processes` time to end. Kill those that do not, and return their command lines."""
-    deadline = time.monotonic() + seconds
-    while any(map(_running, processes)) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    _await_end(processes, seconds)
     commands = []
     for process in filter(_running, processes):
         with contextlib.suppress(psutil.Error):
             commands.append(" ".join(process.cmdline())[:80])
             process.kill()
+    _await_end(processes, seconds)
     return commands
+
+
+def _await_end(processes: set[psutil.Process], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while any(map(_running, processes)) and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def _running(process: psutil.Process) -> bool:

@@ -99,10 +99,17 @@ class Command(Adapter):
         }
 
     def game_fingerprint(self, game: str) -> str | None:
-        return _digest_if_file(game)
+        return self._digest_of("game", game)
 
     def agent_fingerprint(self, agent: str) -> str | None:
-        return _digest_if_file(agent)
+        return self._digest_of("agent", agent)
+
+    def _digest_of(self, field: str, name: str) -> str | None:
+        """Covers the file that `name` is, and code that it selects, as in `bots/{agent}.py`."""
+        files = set(self._template.code_files(**{field: name})) - set(self._template.code_files())
+        if os.path.isfile(name):  # noqa: PTH113 (Path raises for a very long name)
+            files.add(Path(name))
+        return " ".join(sorted(map(_digest, files))) or None
 
     def _await(self, program: Program, request: Mapping[str, object]) -> Result:
         line = program.last_line()
@@ -142,10 +149,6 @@ class Command(Adapter):
         if self._program:
             self._program.stop(grace_seconds)
             self._program = None
-
-
-def _digest_if_file(name: str) -> str | None:
-    return _digest(Path(name)) if os.path.isfile(name) else None  # noqa: PTH113
 
 
 def _digest(path: Path) -> str:

@@ -54,13 +54,13 @@ class Template:
         if script and _SCRIPT.fullmatch(self.words[1]) and not Path(script).exists():
             raise SetupError(f"The command's script {script!r} is not found from {Path.cwd()}.")
 
-    def code_files(self) -> list[Path]:
+    def code_files(self, **values: str) -> list[Path]:
         """The arguments that are programs or scripts. Others may be files that it writes."""
         return [
             Path(word)
-            for word in self.words
-            if os.path.isfile(word)  # noqa: PTH113
-            and (_SCRIPT.fullmatch(word) or (word is self.words[0] and os.sep in word))
+            for position, word in enumerate(self.fill(values))
+            if (_SCRIPT.fullmatch(word) or (position == 0 and os.sep in word))
+            and os.path.isfile(word)  # noqa: PTH113
         ]
 
 

@@ -73,7 +73,7 @@ class OpenSpiel(Adapter):
         return DEFAULT_AGENTS
 
     def check_game(self, game: str) -> None:
-        games.load(game)
+        games.check(game)
 
     def check_agent(self, agent: str) -> None:
         parse_agent(agent)

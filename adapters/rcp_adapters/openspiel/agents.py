@@ -6,7 +6,6 @@ import inspect
 import math
 import random
 import re
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -112,8 +111,6 @@ class Imported(Agent):
     def __init__(self, path: str, values: dict[str, str]) -> None:
         self._path = path
         module_name, _, attribute = path.rpartition(".")
-        if str(Path.cwd()) not in sys.path:
-            sys.path.append(str(Path.cwd()))
         try:
             module = importlib.import_module(module_name)
         except (Exception, SystemExit) as error:

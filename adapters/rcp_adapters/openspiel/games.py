@@ -1,5 +1,7 @@
 """Loads the games that our agents can play fairly, and refuses the rest."""
 
+import contextlib
+import multiprocessing
 import random
 import re
 from functools import cache
@@ -13,6 +15,22 @@ _TRIAL_MOVES = 500
 def suitable_names() -> list[str]:
     """The games that can be played without giving parameters."""
     return [name for name, kind in _types().items() if kind.default_loadable and not _flaw(kind)]
+
+
+def check(name: str) -> None:
+    """Refuse a game that cannot be used, even one that crashes the engine."""
+
+    def try_loading() -> None:
+        with contextlib.suppress(SetupError):
+            load(name)
+
+    trial = multiprocessing.get_context("fork").Process(target=try_loading)
+    _types()  # Imports the engine once, rather than in each child.
+    trial.start()
+    trial.join()
+    if (trial.exitcode or 0) < 0:
+        raise SetupError(f"The game {name!r} crashes OpenSpiel. Check its parameters.")
+    load(name)
 
 
 @cache

@@ -13,10 +13,11 @@ def test_the_example_passes_the_kit(monkeypatch):
     check_adapter("command", config="examples/command/nim.yaml", matches=12)
 
 
-def test_the_examples_perfect_player_wins_a_won_game(make):
+def test_the_example_follows_the_seed_and_its_perfect_player_wins_a_won_game(make):
     script = str(ROOT / "examples/command/nim.awk")
     adapter = make(command=["awk", "-f", script, "{game}", "{agent}", "{seed}", "{number}"])
     assert {adapter.play(Match("21", "perfect", seed, 0)).reward for seed in range(20)} == {1}
+    assert {adapter.play(Match("21", "random", seed, 0)).reward for seed in range(20)} == {0, 1}
 
 
 @pytest.mark.parametrize("typed", ["-1..3", "-1,3", "[-1, 3]", " -1.0 .. 3 ", "-1...3", [-1, 3]])
@@ -82,6 +83,12 @@ def test_a_file_that_the_program_writes_is_not_in_the_fingerprint(make):
     before = adapter.fingerprint()
     adapter.play(Match("g", "a", 0, 0))
     assert adapter.fingerprint() == before
+
+
+def test_a_script_named_after_an_agent_is_that_agents_fingerprint(make):
+    before = make("echo 1", command="sh {agent}.sh").agent_fingerprint("play")
+    assert make("echo 0", command="sh {agent}.sh").agent_fingerprint("play") != before
+    assert make("echo 0", command="sh play.sh {agent}").agent_fingerprint("play") is None
 
 
 def test_the_files_setting_chooses_what_may_not_change(make):

@@ -38,8 +38,7 @@ def adapter(**settings):
 @pytest.fixture
 def bots(tmp_path, monkeypatch):
     (tmp_path / "my_bots.py").write_text(BOTS)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.syspath_prepend(tmp_path)
     yield tmp_path / "my_bots.py"
     sys.modules.pop("my_bots", None)
     agents.parse_agent.cache_clear()
@@ -66,6 +65,11 @@ def bots(tmp_path, monkeypatch):
 def test_unsuitable_games_are_refused(game, message):
     with pytest.raises(SetupError, match=message):
         adapter().check_game(game)
+
+
+def test_a_game_that_crashes_the_engine_is_refused_by_name(rcp):
+    refused = rcp("--game", "connect_four(rows=0)", "--matches", "1", code=2)
+    assert "'connect_four(rows=0)'" in refused.stderr
 
 
 def test_spaces_in_a_game_change_nothing():
@@ -107,6 +111,11 @@ def test_a_users_bot_plays_as_agent_and_as_opponent(bots):
 def test_a_users_bot_hears_every_other_action_and_repeats_under_a_seed(bots):
     match = Match("pig(winscore=20)", "my_bots.Shadow", 5, 1)
     assert adapter().play(match) == adapter().play(match)
+
+
+def test_a_users_bot_is_found_in_the_folder_where_the_command_is_typed(bots, rcp):
+    flags = ("--game", "nim", "--agent", "my_bots.Shadow", "--matches", "2", "--workers", "1")
+    assert "my_bots.Shadow" in rcp(*flags).stdout
 
 
 def test_an_illegal_move_is_a_failure(bots):
