@@ -44,16 +44,14 @@ class Checkout:
                 f"GVGAI_HOME to the top folder of a copy of {_SOURCE}."
             )
         self.classes = Classpath([self._find_classes(), *sorted(self._home.glob("gson*.jar"))])
-        # The folders also hold generated and unfinished games, so only the list counts.
+        # The folders also hold generated and unfinished games, so only these are offered.
         with (self._home / _GAME_LIST).open(encoding="utf-8-sig", newline="") as file:
             paths = [self._home / row[-1].strip() for row in csv.reader(file) if len(row) > 1]
         self.games = {path.stem: path for path in paths}
 
     def source(self, game: str, levels: Iterable[int]) -> GameSource:
-        """The files of a listed game or a user's .txt file, with those of `levels` that it has."""
-        if game not in self.games and not game.lower().endswith(".txt"):
-            raise unknown_name("game", game, self.games)
-        rules = self.games.get(game) or Path(game).expanduser().absolute()
+        """The files of a game or a user's .txt file, with those of `levels` that it has."""
+        rules = self.games.get(game) or self._unlisted(game)
         if not rules.is_file():
             raise SetupError(f"There is no game file {rules}.")
         files = {level: rules.with_stem(f"{rules.stem}_lvl{level}") for level in levels}
@@ -61,6 +59,20 @@ class Checkout:
         if len(missing) == len(files) or (missing and game in self.games):
             raise SetupError(f"{game} has no level file {missing[0]}. Add it, or change `levels`.")
         return GameSource(rules, {n: file for n, file in files.items() if file not in missing})
+
+    def _unlisted(self, game: str) -> Path:
+        if game.lower().endswith(".txt"):
+            return Path(game).expanduser().absolute()
+        # Six of the RCP paper's games lie beside the listed ones without being on the list.
+        folders = sorted({path.parent for path in self.games.values()})
+        beside = {
+            level.name.removesuffix("_lvl0.txt"): folder
+            for folder in folders
+            for level in folder.glob("*_lvl0.txt")
+        }
+        if game not in beside:
+            raise unknown_name("game", game, [*self.games, *beside])
+        return beside[game] / f"{game}.txt"
 
     def _find_classes(self) -> Path:
         places = [place for output in _OUTPUTS for place in sorted(self._home.glob(output))]

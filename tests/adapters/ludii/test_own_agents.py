@@ -1,0 +1,166 @@
+"""Users' own classes. They also let a test script a match, and see what an agent is given."""
+
+import pytest
+
+from rcp_runner import RcpError, SetupError
+from tests.adapters.jvm.support import Player, compile_java, engine
+
+
+def agent(name, choose="return legal.get(0);", members="", package="my"):
+    return f"""package {package};
+    import game.Game; import other.context.Context; import other.move.Move;
+    public class {name} extends other.AI {{
+        {members}
+        public Move selectAction(Game game, Context context, double s, int i, int d) {{
+            main.collections.FastArrayList<Move> legal = game.moves(context).moves();
+            {choose}
+        }}
+    }}"""
+
+
+def failing_search(name, throwable):
+    """UCT, except that its third selection throws. It has a move to make by then."""
+    return f"""package my;
+    import search.mcts.*;
+    public class {name} extends MCTS {{
+        public {name}() {{
+            super(new search.mcts.selection.SelectionStrategy() {{
+                int calls;
+                public int backpropFlags() {{ return 0; }}
+                public int expansionFlags() {{ return 0; }}
+                public void customise(String[] inputs) {{}}
+                public int select(MCTS mcts, search.mcts.nodes.BaseNode node) {{
+                    if (++calls == 3) throw new {throwable}("in a search");
+                    return new search.mcts.selection.UCB1().select(mcts, node);
+                }}
+            }}, new search.mcts.playout.RandomPlayout(200),
+            new search.mcts.backpropagation.MonteCarloBackprop(),
+            new search.mcts.finalmoveselection.RobustChild());
+        }}
+        public other.move.Move selectAction(
+            game.Game game, other.context.Context context, double s, int i, int d
+        ) {{ return super.selectAction(game, context, 5, 10, d); }}
+    }}"""
+
+
+SWAP_IF_ALLOWED = "for (Move move : legal) if (move.isSwap()) return move; return legal.get(0);"
+RACE = """(game "Race" (players %d) (equipment {(board (square 3)) (piece "Disc" Each)})
+    (rules %s (play (move Add (to (sites Empty))))
+    (end (if (= (count Sites in:(sites Empty)) 4) (result %s Win)))))"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, jar = tmp_path_factory.mktemp("own"), engine("LUDII_JAR")
+    compile_java(
+        folder / "v1",
+        agent("Swapper", SWAP_IF_ALLOWED),
+        agent("Twin", 'throw new IllegalStateException("v1");'),
+        agent("Cheat", "return Game.createPassMove(context, false);"),
+        agent("Fussy", members="public boolean supportsGame(Game game) { return false; }"),
+        agent("Needy", members="public Needy(int depth) {}"),
+        agent("Stillborn", members='public Stillborn() { throw new Error("no weights"); }'),
+        agent("Measurer", 'throw new Error("sites: " + game.board().numSites() + ", time: " + s);'),
+        agent("RandomAI", package="utils"),
+        failing_search("Careless", "NullPointerException"),
+        failing_search("Bottomless", "StackOverflowError"),
+        "package my; public class Stranger {}",
+        against=[jar],
+    )
+    compile_java(folder / "v2", agent("Twin", 'throw new Error("v2");'), against=[jar])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def worker(folder):
+    settings = {"opponent": "my.Swapper", "rotate_seats": True, "move_seconds": 0.25}
+    with Player("ludii", folder, classpath=["v1", "v2"], max_moves=60, **settings) as worker:
+        yield worker
+
+
+def test_the_reward_follows_the_agent_through_a_swap(worker, folder):
+    """The first colour always wins, and the second seat takes that colour when it may."""
+    (folder / "plain.lud").write_text(RACE % (2, "", "P1"))
+    (folder / "swap.lud").write_text(RACE % (2, "(meta (swap))", "P1"))
+    rewards = {
+        game: [worker.play(game, "my.Swapper", number=number)["reward"] for number in (0, 1)]
+        for game in ("plain.lud", "swap.lud")
+    }
+    assert rewards == {"plain.lud": [1, 0], "swap.lud": [0, 1]}
+
+
+def test_tied_ranks_share_their_reward(worker, folder):
+    (folder / "three.lud").write_text(RACE % (3, "", "P2"))
+    rewards = [worker.play("three.lud", "Random", number=number)["reward"] for number in range(3)]
+    assert rewards == [0.25, 1, 0.25]
+
+
+def test_a_losing_team_gets_a_third(worker, folder):
+    teams = "(start {(set Team 1 {P1 P3}) (set Team 2 {P2 P4})})"
+    (folder / "teams.lud").write_text(RACE % (4, teams, "Team1"))
+    rewards = [worker.play("teams.lud", "Random", number=number)["reward"] for number in range(4)]
+    assert rewards == pytest.approx([1, 1 / 3, 1, 1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("game", "sites"),
+    [("Seega", 25), ("Seega; Ruleset/Sebawee (Observed)", 49), ("Seega ;Board Size/9x9;", 81)],
+)
+def test_the_agent_gets_the_game_and_the_time_that_were_named(worker, game, sites):
+    with pytest.raises(RcpError, match=rf"sites: {sites}, time: 0.25"):
+        worker.play(game, "my.Measurer")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("my.Careless", r"A search failed.*NullPointerException: in a search"),
+        ("my.Bottomless", r"A search failed.*StackOverflowError: in a search"),
+        ("my.Cheat", r"illegal move"),
+    ],
+)
+def test_what_ludii_would_play_through_is_a_failure(worker, name, message):
+    with pytest.raises(RcpError, match=message):
+        worker.play("Tic-Tac-Toe", name)
+    assert worker.play("Tic-Tac-Toe", "my.Swapper")["end"] == "NaturalEnd"
+
+
+def test_legal_moves_are_not_doubted_in_a_game_of_chance(worker):
+    assert worker.play("Royal Game of Ur", "my.Swapper")["moves"] == 60
+
+
+def test_a_solo_game_ends_at_the_move_cap_as_a_loss(worker, folder):
+    (folder / "solo.lud").write_text((RACE % (1, "", "P1")).replace("square 3", "square 9"))
+    played = worker.play("solo.lud", "Random")
+    assert (played["reward"], played["moves"], played["end"]) == (0, 60, "MoveLimit")
+
+
+def test_classes_of_one_name_stay_apart(worker):
+    for version in ("v2", "v1"):
+        with pytest.raises(RcpError, match=f": {version}\n"):
+            worker.play("Tic-Tac-Toe", f"my.Twin@{version}")
+    digests = worker.fingerprint(agents=["my.Twin@v1", "my.Twin@v2", "my.Swapper", "UCT"])
+    assert digests["agent my.Twin@v1"] != digests["agent my.Twin@v2"]
+    assert digests["opponent's code"] == digests["agent my.Swapper"]
+    assert "agent UCT" not in digests
+
+
+def test_an_agent_is_asked_what_it_supports(worker):
+    assert worker.able("Tic-Tac-Toe", ["my.Fussy", "my.Swapper"]) == ["my.Swapper"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("MaterialPoss", r"Did you mean 'MaterialPos'"),
+        ("my.Nobody", r"Unknown agent 'my.Nobody'.*set `classpath`"),
+        ("my.Stranger", r"must extend other.AI"),
+        ("my.Needy", r"needs a public constructor \(\)"),
+        ("my.Stillborn", r"cannot be created: java.lang.Error: no weights"),
+        ("my.Twin", r"Write my.Twin@v1 or my.Twin@v2"),
+        ("utils.RandomAI", r"Ludii has its own utils.RandomAI"),
+    ],
+)
+def test_an_agent_that_cannot_be_used_is_a_mistake(worker, name, message):
+    with pytest.raises(SetupError, match=message):
+        worker.select("agent", name)
