@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_runner.allocation.model import active_games, fit
+from rcp_runner.allocation.model import batches, fit, one_thread
 from rcp_runner.allocation.tallies import Floats, Tallies
 from rcp_runner.campaign.reader import PairRow
 from rcp_runner.campaign.standings import Standing
@@ -82,9 +82,12 @@ def _tallies(rows: list[PairRow]) -> Tallies:
 
 
 def _posterior_means(tallies: Tallies) -> Floats:
-    posterior = fit(tallies).posterior(tallies, active_games(tallies))
     means = np.zeros(len(tallies.pairs))
-    means[posterior.evidence.pairs] = posterior.mean
+    with one_thread():
+        model = fit(tallies)
+        for games in batches(tallies):
+            posterior = model.posterior(tallies, games)
+            means[posterior.evidence.pairs] = posterior.mean
     return means
 
 

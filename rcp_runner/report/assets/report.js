@@ -1,7 +1,7 @@
 // Names reach the page only as text nodes, never as markup.
 
-const MOST_NAMED_GAMES = 120;
-const MOST_NAMED_CELLS = 4000;
+const MOST_NAMED_GAMES = 60;
+const MOST_NAMED_CELLS = 3000;
 const MOST_LINES = 4096;
 const OVERVIEW = { width: 580, height: 640, narrowestColumn: 14, widestColumn: 44 };
 
