@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_MOST_NAMES_LISTED = 12
+from rcp_runner.wording import some_of
 
 
 class RcpError(Exception):
@@ -21,10 +21,7 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> SetupError:
     if nearest:
         hint = f"Did you mean {' or '.join(repr(by_folded[match]) for match in nearest)}?"
     elif by_folded:
-        names = sorted(by_folded.values())
-        more = len(names) - _MOST_NAMES_LISTED
-        hint = f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}"
-        hint += f" and {more} more." if more > 0 else "."
+        hint = f"Choose from: {some_of(sorted(by_folded.values()), most=20)}."
     else:
         hint = "There are none to choose from."
     return SetupError(f"Unknown {kind} {name!r}. {hint}")

@@ -54,14 +54,16 @@ def current_assessment(reader: CampaignReader, rows: list[PairRow]) -> Assessmen
         matches, pairs = sum(row.matches for row in rows), sum(row.counts for row in rows)
         if assessment.pairs == pairs and matches <= assessment.matches * _STALE_AFTER_GROWTH:
             return assessment
-    config = reader.config()
-    # Only installed plugins: reading a campaign must not run the files that it names.
+    return assess(rows, reading_allocator(reader.config()))
+
+
+def reading_allocator(config: Config) -> Allocator:
+    """The campaign's allocator if it is installed: reading must not run the files it names."""
     registry = Registry()
     try:
-        allocator = config.new_allocator(registry)
+        return config.new_allocator(registry)
     except SetupError:
-        allocator = registry.make_allocator("rcp", {}, config.seed)
-    return assess(rows, allocator)
+        return registry.make_allocator("rcp", {}, config.seed)
 
 
 def forget_assessment(store: Store) -> None:

@@ -9,6 +9,7 @@ from rcp_runner.campaign.config import Config, Plan, Request
 from rcp_runner.campaign.reader import PairRow
 from rcp_runner.campaign.store import Store
 from rcp_runner.errors import SetupError
+from rcp_runner.wording import some_of
 from rcp_runner.workers import fingerprints
 from rcp_runner.workers.worker import Worker
 
@@ -92,11 +93,7 @@ def _select(
         if unknown := sorted(set(known) - set(wanted)):
             log.warning(
                 "%s does not know these imported %s, so they get no more matches: %s",
-                *(
-                    plan.config.framework,
-                    key,
-                    ", ".join(unknown[:10]) + ", ..." * (len(unknown) > 10),
-                ),
+                *(plan.config.framework, key, some_of(unknown)),
             )
     listed = [name for name in getattr(plan.named_in_file, key) if not set(name) & set("*?")]
     known += [*listed, *earlier]
@@ -108,8 +105,9 @@ def _select(
 def _select_pairs(store: Store, findings: Findings, before: Config) -> None:
     dropped = {*before.games} - {*findings.games} | {*before.agents} - {*findings.agents}
     if dropped:
-        some = ", ".join(sorted(dropped)[:5]) + ", ..." * (len(dropped) > 5)
-        log.info("No longer named, so not played (their results stay): %s", some)
+        log.info(
+            "No longer named, so not played (their results stay): %s", some_of(sorted(dropped))
+        )
     store.queue("UPDATE pairs SET selected = 0")
     for game in findings.games:
         for agent in findings.agents:

@@ -93,5 +93,5 @@ def _verdict(best: PairResult, rivals: list[PairResult]) -> Verdict:
     if min(pair.matches for pair in (best, contenders[0])) < _FEWEST_FOR_A_TIE:
         return "open"
     level = contenders[0].mean == best.mean
-    close = all(rival.upper - best.lower <= _NEGLIGIBLE_GAP for rival in contenders)
-    return "tied" if level or close else "open"
+    widest_gap = max(contenders[0].upper - best.lower, best.upper - contenders[0].lower)
+    return "tied" if level or widest_gap <= _NEGLIGIBLE_GAP else "open"

@@ -15,8 +15,8 @@ from rich.text import Text
 from rcp_runner.campaign.assessment import mean_regret
 from rcp_runner.campaign.loop import Progress
 from rcp_runner.cli.summary import regret_holders
-from rcp_runner.cli.text import counted
 from rcp_runner.durations import format_duration
+from rcp_runner.wording import counted
 
 log = logging.getLogger(__name__)
 

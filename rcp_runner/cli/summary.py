@@ -8,8 +8,9 @@ from typing import Any
 
 from rcp_runner.campaign.standings import PairResult, Standing
 from rcp_runner.campaign.status import Status
-from rcp_runner.cli.text import columns, counted, printable
+from rcp_runner.cli.text import columns, printable
 from rcp_runner.durations import format_duration
+from rcp_runner.wording import counted, some_of
 
 _MOST_LISTED = 10
 _MESSAGE_WIDTH = 200
@@ -140,12 +141,12 @@ def _one_line(message: str) -> str:
 
 def _notes(status: Status) -> Iterator[str]:
     if aside := status.set_aside:
-        names = _some([f"{pair.agent} in {pair.game}" for pair in aside])
-        yield f"Set aside after repeated failures (--retry tries them again): {names}"
+        names = some_of([f"{pair.agent} in {pair.game}" for pair in aside])
+        yield f"Set aside after repeated failures (--retry tries them again): {printable(names)}"
     if status.skipped:
         yield f"Skipped after failing (--retry plays them): {counted(status.skipped, 'match')}"
     if status.unplayable_games:
-        yield f"No agent can play: {_some(status.unplayable_games)}"
+        yield f"No agent can play: {printable(some_of(status.unplayable_games))}"
     for void in status.voids:
         day = datetime.fromtimestamp(void.at).date()
         yield printable(
@@ -163,8 +164,3 @@ def _starvation(status: Status) -> Iterator[str]:
                 "of CPU, which changes their results. Use fewer workers, and withdraw them with "
                 "`rcp-run void DIR --starved`."
             )
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return printable(", ".join(names[:_MOST_LISTED])) + (f" and {more:,} more" if more > 0 else "")

@@ -25,8 +25,3 @@ def columns(header: Sequence[str], rows: Iterable[Sequence[object]], right: str 
         return space + cell if name in right.split() else cell + space
 
     return "\n".join("  ".join(map(pad, row, header, widths)).rstrip() for row in cells)
-
-
-def counted(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("ch") else "s")
-    return f"{number:,} {noun if number == 1 else plural}"

@@ -9,8 +9,8 @@ import click
 
 from rcp_runner.campaign import voids
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.cli.text import counted
 from rcp_runner.errors import SetupError
+from rcp_runner.wording import counted
 
 
 @click.command("void")

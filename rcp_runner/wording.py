@@ -1,0 +1,14 @@
+"""Small phrases that messages and reports share."""
+
+from collections.abc import Sequence
+
+
+def counted(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """The first few names, and how many others there are."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
