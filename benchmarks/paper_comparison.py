@@ -2,7 +2,7 @@
 
     python benchmarks/paper_comparison.py DATA --images docs/images
 
-DATA is a folder with gvgai.csv and ludii-heuristics.csv; docs/paper-comparison.md says what they are.
+DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/paper-comparison.md.
 """
 
 from dataclasses import replace

@@ -1,17 +1,16 @@
 """The figures of the RCP paper, drawn from a comparison."""
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from rcp_runner.plotting import label, plot_style
 from rcp_runner.replay.comparison import Comparison, mean_and_sd
 
 # Okabe and Ito's colours, without the faint yellow. Dashes and marks differ as well, and the
@@ -20,25 +19,12 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#
 _DASHES = ("-", "--", "-.", ":")
 _MARKS = ("o", "s", "^", "D", "v")
 _MOST_GAMES_NAMED = 30
-_LONGEST_LABEL = 60
-_STYLE: Any = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#e8e8e8",
-    "legend.frameon": False,
-    "savefig.dpi": 120,
-    "savefig.bbox": "tight",
-}
+_STYLE = {"axes.grid": True, "savefig.dpi": 120, "savefig.bbox": "tight"}
 
 
 def save_figure(name: str, comparison: Comparison, path: Path) -> None:
     """Draw one of `FIGURES`. The suffix of `path` gives the format."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with plot_style(_STYLE):
         figure = Figure(figsize=(6.4, 4.2))
         FIGURES[name](figure.subplots(), comparison)
         figure.savefig(path)
@@ -83,7 +69,7 @@ def _matches(axes: Axes, comparison: Comparison) -> None:
         order = shares.sum(axis=0).argsort()
         for share, style in zip(shares, _styles(), strict=False):
             lines += axes.plot(share[order], places, **{**style, "ls": "", "ms": 7}, alpha=0.8)
-        axes.set_yticks(places, [_label(games[game]) for game in order], fontsize=8)
+        axes.set_yticks(places, [label(games[game]) for game in order], fontsize=8)
         axes.set_xlabel("Matches")
         axes.set_xlim(left=0)
     else:
@@ -94,21 +80,15 @@ def _matches(axes: Axes, comparison: Comparison) -> None:
     _legend(axes, lines, comparison)
 
 
-def _styles() -> Any:
+def _styles() -> Iterator[dict[str, Any]]:
     for colour, dashes, mark in zip(cycle(_COLOURS), cycle(_DASHES), cycle(_MARKS)):
         yield {"color": colour, "ls": dashes, "marker": mark, "ms": 4, "lw": 1.5}
 
 
 def _legend(axes: Axes, lines: list[Line2D], comparison: Comparison) -> None:
     # The space keeps matplotlib from hiding a name that starts with an underscore.
-    labels = [f" {_label(spec)}" for spec in comparison.runs]
+    labels = [f" {label(spec)}" for spec in comparison.runs]
     axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), handlelength=3.2)
-
-
-def _label(name: str) -> str:
-    """Control characters would make an SVG file invalid."""
-    text = "".join(character if character.isprintable() else "\ufffd" for character in name)
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
 
 
 FIGURES: dict[str, Callable[[Axes, Comparison], None]] = {

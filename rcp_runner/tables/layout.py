@@ -60,7 +60,7 @@ def find_layout(lines: list[str], options: TableOptions) -> Layout:
     columns = _find_columns(header.cells, options)
     shape = _find_shape(header.cells, columns, options)
     if shape is Shape.MATRIX:
-        numeric = list(range(columns["game"] + 1, len(header.cells)))
+        numeric = [column for column in range(len(header.cells)) if column != columns["game"]]
     else:
         columns["value"] = columns["reward" if shape is Shape.MATCHES else "mean"]
         numeric = [columns[role] for role in ("value", "cost", "count") if role in columns]
@@ -106,8 +106,8 @@ def _positions(cells: list[str], role: str, options: TableOptions) -> list[int]:
 
 
 def _find_header(split: list[_Line], options: TableOptions) -> _Line:
-    """The first line that names games and agents, or else the widest line of names."""
-    widest, most = None, 1
+    """The first line that names games and agents; else the widest that names games, or any."""
+    best, best_rank = None, (False, 0)
     for line in split:
         if line.end > split[0].end + _MOST_LINES_ABOVE_HEADER:
             break
@@ -116,15 +116,15 @@ def _find_header(split: list[_Line], options: TableOptions) -> _Line:
             return line
         after_first = [cell for cell in line.cells[1:] if not is_blank(cell)]
         words = sum(not is_numeric(cell) for cell in after_first)
-        is_names = names_games or words > len(after_first) / 2
-        if is_names and len(after_first) + 1 > most:
-            widest, most = line, len(after_first) + 1
-    if widest is None:
+        rank = (names_games, len(after_first))
+        if after_first and (names_games or words > len(after_first) / 2) and rank > best_rank:
+            best, best_rank = line, rank
+    if best is None:
         raise SetupError(
             "no header was found. Start the table with a line such as game,agent,reward, "
             "separated by commas, semicolons, tabs or bars."
         )
-    return widest
+    return best
 
 
 def _find_columns(header: list[str], options: TableOptions) -> dict[str, int]:

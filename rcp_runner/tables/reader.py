@@ -2,7 +2,8 @@
 
 import csv
 import logging
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -24,6 +25,7 @@ LONGEST_NAME = 1_000
 
 _SAMPLE_LINES = 300
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
+_NOT_AGENTS = _SUMMARIES | {"#", "id", "index", "note", "notes", "comment", "comments", "remarks"}
 _SPREADSHEETS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
 
 ValueT = TypeVar("ValueT")
@@ -97,6 +99,8 @@ class Table:
             yield row
         if not first_lines:
             raise SetupError(f"{self.path}: there are no results under the header.")
+        self._warn_of_lookalikes(game for game, _ in first_lines)
+        self._warn_of_lookalikes(agent for _, agent in first_lines)
 
     def _listed_rows(self) -> Iterator[Row]:
         columns, cell = self._layout.columns, self._cell
@@ -106,7 +110,7 @@ class Table:
         for cells in self._records():
             if of_means and numbers.is_blank(cells[value]):
                 continue
-            if not cells[agent].strip() and self._is_summary(cells[game]):
+            if not cells[agent].strip() and self._left_out(cells[game], _SUMMARIES):
                 continue
             matches = None if count is None else cell(cells, count, self._count)
             if matches == 0:
@@ -124,14 +128,15 @@ class Table:
     def _matrix_rows(self) -> Iterator[Row]:
         header, game = self._layout.header, self._layout.columns["game"]
         agents: dict[str, int] = {}
+        # An unnamed column before the games holds a data frame's row numbers.
         unnamed = [column for column in range(game + 1, len(header)) if not header[column].strip()]
-        for column in range(game + 1, len(header)):
-            if header[column].strip() and not self._is_summary(header[column]):
+        for column, name in enumerate(header):
+            if column != game and name.strip() and not self._left_out(name, _NOT_AGENTS):
                 agent = self._cell(header, column, self._name)
                 if agents.setdefault(agent, column) != column:
                     raise self._error(f"two columns are named {agent!r}. Rename or remove one.")
         for cells in self._records():
-            if self._is_summary(cells[game]):
+            if self._left_out(cells[game], _SUMMARIES):
                 continue
             for column in unnamed:
                 if numbers.is_numeric(cells[column]):
@@ -196,10 +201,18 @@ class Table:
                 )
             raise SetupError(message) from None
 
-    def _is_summary(self, name: str) -> bool:
-        if found := name.strip().casefold() in _SUMMARIES:
-            log.warning("%s, line %d: %r was left out as a summary.", self.path, self._line, name)
+    def _left_out(self, name: str, names: set[str]) -> bool:
+        if found := name.strip().casefold() in names:
+            log.warning("%s, line %d: %r is not a result; left out.", self.path, self._line, name)
         return found
+
+    def _warn_of_lookalikes(self, names: Iterable[str]) -> None:
+        spellings: dict[str, str] = {}
+        for name in dict.fromkeys(names):
+            first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+            if first != name:
+                log.warning("%s: %a and %a count as different names.", self.path, first, name)
+                return
 
     def _error(self, message: str) -> SetupError:
         return SetupError(f"{self.path}, line {self._line}: {message}")
