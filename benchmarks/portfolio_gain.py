@@ -1,0 +1,102 @@
+"""How far three estimates of the gain from picking per game lie from the truth.
+
+    python benchmarks/portfolio_gain.py DATA/gvgai.csv DATA/ludii-heuristics.csv
+
+RCP plays simulated wins and losses on each table's means, and on a table of equal agents, where
+there is nothing to gain. The truth is what its picks gain over the truly best single agent.
+"""
+
+from pathlib import Path
+
+import click
+import numpy as np
+
+from rcp_runner import make_allocator
+from rcp_runner.campaign.assessment import Assessment
+from rcp_runner.campaign.reader import PairRow
+from rcp_runner.campaign.standings import standings
+from rcp_runner.replay.recording import read_recording
+from rcp_runner.report.portfolio import judge
+from rcp_runner.tables.options import TableOptions
+
+MOST_GAMES = 108
+MATCHES_A_PAIR = (3, 30)
+FOLDS = 5
+BLANK_ROW = PairRow._make([0] * len(PairRow._fields))
+
+
+@click.command()
+@click.argument("tables", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--runs", default=3)
+def main(tables, runs):
+    truths = {path.name: read_means(path) for path in tables}
+    truths["equal agents"] = {(f"g{g}", f"a{a}"): 0.5 for g in range(50) for a in range(10)}
+    print("| table | matches a pair | truth | report | plain means | cross-validation |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, truth in truths.items():
+        gains = np.mean([list(simulate(truth, seed)) for seed in range(runs)], axis=0)
+        for matches, row in zip(MATCHES_A_PAIR, gains, strict=True):
+            print(f"| {name} | {matches} | {' | '.join(f'{gain:.3f}' for gain in row)} |")
+
+
+def read_means(path):
+    recording = read_recording(path, TableOptions(clip=True))
+    games = list(recording.agents)[:MOST_GAMES]
+    means = zip(recording.pairs, recording.means, strict=True)
+    return {pair: mean for pair, mean in means if pair[0] in games}
+
+
+def simulate(truth, seed):
+    rng, allocator = np.random.default_rng(seed), make_allocator("rcp", {}, seed)
+    for game, agent in truth:
+        allocator.add(game, [agent])
+    tallies, means = allocator.tallies, np.array(list(truth.values()))
+    counts, wins = np.zeros((2, FOLDS, len(truth)))
+    for matches in MATCHES_A_PAIR:
+        while tallies.matches < matches * len(truth):
+            pair = allocator.ask()
+            reward, number = float(rng.random() < truth[pair]), tallies.numbers[pair]
+            allocator.tell(*pair, reward)
+            fold = (int(tallies.count[number]) + number) % FOLDS
+            counts[fold, number] += 1
+            wins[fold, number] += reward
+        picks = [tallies.numbers[pair] for pair in allocator.best().items()]
+        true_gain = means[picks].mean() - as_matrix(tallies, means).mean(axis=0).max()
+        gain = reported_gain(allocator)
+        yield true_gain, gain.estimate, gain.plain, cross_validated(tallies, counts, wins, rng)
+
+
+def reported_gain(allocator):
+    tallies = allocator.tallies
+    rows = [
+        BLANK_ROW._replace(game=game, agent=agent, matches=int(count), total=won, squares=won)
+        for (game, agent), count, won in zip(
+            tallies.pairs, tallies.count, tallies.total, strict=True
+        )
+    ]
+    assessment = Assessment(tallies.matches, len(rows), allocator.best(), True, {})
+    return judge(rows, standings(rows, assessment)).gain
+
+
+def cross_validated(tallies, counts, wins, rng):
+    gains = []
+    for count, won in zip(counts, wins, strict=True):
+        with np.errstate(invalid="ignore"):
+            seen = as_matrix(tallies, (tallies.total - won) / (tallies.count - count))
+            unseen = as_matrix(tallies, won / count)
+        picks = np.nan_to_num(seen + rng.random(seen.shape) * 1e-9).argmax(axis=1)
+        single = np.nanmean(seen, axis=0).argmax()
+        gains.append(np.nanmean(unseen[np.arange(len(picks)), picks] - unseen[:, single]))
+    return np.mean(gains)
+
+
+def as_matrix(tallies, values):
+    """Games by agents, with a game's average in its gaps."""
+    matrix = np.full((len(tallies.games), len(tallies.agents)), np.nan)
+    matrix[tallies.game_of, tallies.agent_of] = values
+    average = np.ma.masked_invalid(matrix).mean(axis=1, keepdims=True).filled(np.nan)
+    return np.where(np.isnan(matrix), average, matrix)
+
+
+if __name__ == "__main__":
+    main()

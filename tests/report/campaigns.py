@@ -1,0 +1,38 @@
+"""Campaigns to export and report on, made by importing tables."""
+
+import csv
+import tempfile
+from pathlib import Path
+
+from rcp_runner.campaign.imports import import_table
+from rcp_runner.tables.options import TableOptions
+
+MATCHES = ("game", "agent", "reward")
+PAIRS = ("game", "agent", "mean", "matches")
+
+AWKWARD_NAMES = [
+    "</script><script>window.hacked = 1</script>",
+    '"><img src=x onerror="window.hacked = 1">',
+    "<!--<script>",
+    "{{ 7 * 7 }} &amp; `${1}`",
+    r"$\notacommand{$",
+    "=HYPERLINK(1)",
+    "-material",
+    "__proto__",
+    "囲碁 é\x07",
+]
+
+
+def imported(folder, header, rows, name="results.csv", **options):
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, name)
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *rows])
+        import_table(folder, path, TableOptions(), **options)
+    return folder
+
+
+def awkward(folder):
+    """Each name is both a game and the agent that wins it."""
+    rows = [(g, a, 0.9 if g == a else 0.1, 50) for g in AWKWARD_NAMES for a in AWKWARD_NAMES]
+    return imported(folder, PAIRS, rows, name="<b>old.csv")

@@ -1,0 +1,45 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from rcp_runner import SetupError
+from rcp_runner.report.contents import read_contents
+from rcp_runner.report.figures import save_plots
+from tests.report.campaigns import MATCHES, awkward, imported
+from tests.support import runs
+
+
+@pytest.fixture
+def one_match(tmp_path):
+    return imported(tmp_path / "c", MATCHES, [("hex", "uct", 1)])
+
+
+def test_plots_keep_names_as_text(rcp, tmp_path):
+    awkward(tmp_path / "c")
+    done = rcp("report", "c", "--output", "out.html", "--plots", "p", "--plot-format", "svg")
+    plots = [f"p/{name}.svg" for name in ("means", "matches", "agents", "regret")]
+    assert (done.stdout.split(), done.stderr) == (["out.html", *plots], "")
+    for plot in plots[:3]:
+        texts = set(ElementTree.parse(tmp_path / plot).getroot().itertext())
+        assert {r"$\notacommand{$", "<!--<script>", "__proto__"} <= texts
+
+
+@pytest.mark.parametrize(("file_format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_one_match_can_be_plotted(one_match, tmp_path, file_format, start):
+    files = save_plots(read_contents(one_match), tmp_path / "p", file_format)
+    assert [path.read_bytes()[:4] for path in files] == [start] * 4
+
+
+def test_an_unusable_plots_folder_is_named(one_match):
+    with pytest.raises(SetupError, match=r"cannot be saved in .*plots"):
+        save_plots(read_contents(one_match), one_match / "campaign.sqlite" / "plots", "png")
+
+
+def test_a_running_campaign_can_be_reported_on(rcp, tmp_path):
+    options = ("--campaign", "c", "--workers", 1, "--set", "seconds=0.1")
+    with runs.Background(tmp_path, *runs.TOY, *options):
+        runs.wait_until(lambda: runs.count(tmp_path / "c"))
+        assert rcp("report", "c").stdout == "c/report.html\n"
+        so_far = runs.count(tmp_path / "c")
+        runs.wait_until(lambda: runs.count(tmp_path / "c") > so_far)
+    assert "still running" in (tmp_path / "c" / "report.html").read_text("utf-8")
