@@ -13,7 +13,7 @@ from rcp_runner.registry import Registry
 
 _STALE_AFTER_GROWTH = 1.05
 _SHARE_OF_TIME = 0.005
-_SHARE_OF_TIME_WITH_TARGET = 0.2
+_SHARE_OF_TIME_NEAR_TARGET = 0.2
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,6 @@ class Assessor:
 
     def __init__(self, store: Store, registry: Registry, config: Config) -> None:
         self._store, self._registry, self._config = store, registry, config
-        self._share = _SHARE_OF_TIME_WITH_TARGET if config.until_regret else _SHARE_OF_TIME
         self._next_time = time.monotonic() + (0 if config.until_regret else 1)
         self._matches = 0
         self.regret: dict[str, float] = {}
@@ -97,5 +96,10 @@ class Assessor:
         )
         self._store.commit()
         # The first pays for imports, so it is no measure of the next.
-        share = 1 if first else self._share
+        share = 1 if first else self._share_of_time(regret)
         self._next_time = time.monotonic() + (time.monotonic() - started) / share
+
+    def _share_of_time(self, regret: float) -> float:
+        """The closer a run is to stopping, the more it wastes by noticing late."""
+        closeness = min((self._config.until_regret or 0) / max(regret, 1e-9), 1)
+        return max(_SHARE_OF_TIME, _SHARE_OF_TIME_NEAR_TARGET * closeness**0.5)

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from rcp_runner.campaign.pair import Pair, Ticket
+from rcp_runner.campaign.pair import Pair
 
 _MARGIN = 1.5
 _OPENING_SHARE = 0.1
@@ -29,24 +29,23 @@ class Clock:
         pair.wall += wall
         self._add(pair.game, 1, wall)
 
-    def expected(self, ticket: Ticket) -> float:
+    def expected(self, pair: Pair, cut_after: float = 0.0) -> float:
         """The pair's mean length, else its game's; and longer than the match has already run."""
-        pair = ticket.pair
         usual = pair.wall / pair.played if pair.played else self._game_mean(pair.game)
-        return max(usual, 1.1 * ticket.cut_after)
+        return max(usual, 1.1 * cut_after)
 
-    def fits(self, ticket: Ticket) -> bool:
+    def fits(self, pair: Pair, cut_after: float = 0.0) -> bool:
         if self._deadline == math.inf:
             return True
         left = self.left()
         self._allowance = self._allowance or left
         # A long match gets no better chance than at the opening, so there it needs no margin.
         opening = left > (1 - _OPENING_SHARE) * self._allowance
-        return self.expected(ticket) * (1 if opening else _MARGIN) < left
+        return self.expected(pair, cut_after) * (1 if opening else _MARGIN) < left
 
-    def never_fits(self, ticket: Ticket) -> bool:
+    def never_fits(self, pair: Pair, cut_after: float = 0.0) -> bool:
         """Whether the match is too long even for the opening of an invocation like this one."""
-        return self.expected(ticket) >= (self._allowance or math.inf)
+        return self.expected(pair, cut_after) >= (self._allowance or math.inf)
 
     def _add(self, game: str, played: int, wall: float) -> None:
         self._played[game] += played

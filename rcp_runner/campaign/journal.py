@@ -16,7 +16,9 @@ STARVED_BELOW = 0.75
 
 class Journal:
     def __init__(self, store: Store, *, timed: bool) -> None:
-        self._queue = store.queue
+        self._store, self._queue = store, store.queue
+        vacant = "SELECT id FROM pairs WHERE EXISTS (SELECT 1 FROM vacancies WHERE pair = pairs.id)"
+        self._vacancies = {pair: list[int]() for (pair,) in store.query(vacant)}
         self._timed = timed
         sources = store.sources()
         self._sources = {(s.host, s.versions): s.id for s in sources if s.file is None}
@@ -37,15 +39,15 @@ class Journal:
             *(time.time(), ending, self._last_run),
         )
 
-    def issued(self, ticket: Ticket) -> None:
+    def issue(self, pair: Pair) -> Ticket:
+        """The pair's next match: the lowest number that a void has freed, else a new one."""
+        ticket = Ticket(pair, self._take_number(pair))
         self._position += 1
         self._queue(
             "INSERT OR IGNORE INTO pending (pair, number, position) VALUES (?, ?, ?)",
             *(ticket.pair.id, ticket.number, self._position),
         )
-        self._queue(
-            "UPDATE pairs SET next_number = ? WHERE id = ?", ticket.number + 1, ticket.pair.id
-        )
+        return ticket
 
     def scored(self, ticket: Ticket, seed: int, outcome: Outcome) -> None:
         result = outcome.value
@@ -95,6 +97,20 @@ class Journal:
         for pair in pair_ids:
             self._queue("UPDATE pairs SET streak = 0, set_aside = 0 WHERE id = ?", pair)
             self._queue("UPDATE pending SET skipped = 0 WHERE pair = ?", pair)
+
+    def _take_number(self, pair: Pair) -> int:
+        if (free := self._vacancies.get(pair.id)) is None:
+            pair.next_number += 1
+            self._queue("UPDATE pairs SET next_number = ? WHERE id = ?", pair.next_number, pair.id)
+            return pair.next_number - 1
+        if not free:  # Read only now, since a void may have freed millions.
+            query = "SELECT number FROM vacancies WHERE pair = ? ORDER BY number DESC"
+            free.extend(number for (number,) in self._store.query(query, [pair.id]))
+        number = free.pop()
+        if not free:
+            del self._vacancies[pair.id]
+        self._queue("DELETE FROM vacancies WHERE pair = ? AND number = ?", pair.id, number)
+        return number
 
     def _source(self, outcome: Outcome) -> int:
         key = (outcome.host, json.dumps(outcome.versions, sort_keys=True))

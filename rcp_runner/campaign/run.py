@@ -59,10 +59,9 @@ def run(
             findings = prepare.examine(plan, request, store)
             # Only now is a new folder made, so that a mistake leaves nothing behind.
             resuming = store is not None
-            store = store or stack.enter_context(
-                Store(folder, create=True, on_wait=stop.raise_if_due)
-            )
-            prepare.refuse_other_question(store, config)
+            if store is None:
+                store = stack.enter_context(Store(folder, create=True, on_wait=stop.raise_if_due))
+                prepare.refuse_other_question(store, config)  # Another run may have got in first.
             prepare.adopt(store, plan, findings)
             _announce(folder, plan, findings, resuming=resuming)
 

@@ -64,27 +64,26 @@ class Schedule:
         refusals = 0
         while len(self.line) < length and self._active and refusals < _MOST_REFUSALS_A_TURN:
             pair = self.pairs[self._allocator.ask()]
-            ticket = Ticket(pair, pair.next_number)
-            if self._clock.fits(ticket):
-                self.line.append(self._issue(ticket))
+            if self._clock.fits(pair):
+                self.line.append(self._journal.issue(pair))
                 continue
             refusals += 1
             # The first few that miss this invocation open the next, where they have most time.
-            if self._kept_for_next_time < workers and not self._clock.never_fits(ticket):
+            if self._kept_for_next_time < workers and not self._clock.never_fits(pair):
                 self._kept_for_next_time += 1
-                self._issue(ticket)
-            self._postpone(ticket)
+                self._journal.issue(pair)
+            self._postpone(pair)
 
     def next(self) -> Ticket | None:
         """The first ticket that may be played now."""
         while self.line:
             ticket = self.line.popleft()
             if ticket.pair.set_aside:
-                self._withdraw(ticket)
-            elif self._clock.fits(ticket):
+                self._withdraw(ticket.pair)
+            elif self._clock.fits(ticket.pair, ticket.cut_after):
                 return ticket
             else:
-                self._postpone(ticket)
+                self._postpone(ticket.pair, ticket.cut_after)
         return None
 
     def scored(self, ticket: Ticket, reward: float, cost: float) -> None:
@@ -99,7 +98,7 @@ class Schedule:
         """The pair rests until some match succeeds, so that an outage sets few pairs aside."""
         pair = ticket.pair
         if pair.set_aside:
-            self._withdraw(ticket)
+            self._withdraw(pair)
             return
         ticket.failures += 1
         if pair not in self._resting:  # Matches that fail together, as in a blackout, count once.
@@ -112,7 +111,7 @@ class Schedule:
             retries.append(ticket)
         else:
             self._journal.skipped(ticket)
-            self._withdraw(ticket)
+            self._withdraw(pair)
         if pair.set_aside:
             self.line.extend(self._resting.pop(pair))  # `next` drops them.
             log.warning(
@@ -134,28 +133,22 @@ class Schedule:
         if proven:
             pair = min(proven, key=lambda pair: pair.wall / pair.played)
             self._allocator.reserve(pair.game, pair.agent)
-            self.line.appendleft(self._issue(Ticket(pair, pair.next_number)))
+            self.line.appendleft(self._journal.issue(pair))
         return bool(proven)
 
-    def _issue(self, ticket: Ticket) -> Ticket:
-        ticket.pair.next_number += 1
-        self._journal.issued(ticket)
-        return ticket
-
-    def _postpone(self, ticket: Ticket) -> None:
-        pair = ticket.pair
-        self._withdraw(ticket)
+    def _postpone(self, pair: Pair, cut_after: float = 0.0) -> None:
+        self._withdraw(pair)
         self._retire(pair)
         self.out_of_time.add(pair)
-        if self._clock.never_fits(ticket) and pair.game not in self._warned_games:
+        if self._clock.never_fits(pair, cut_after) and pair.game not in self._warned_games:
             self._warned_games.add(pair.game)
             log.warning(
                 "A match of %s needs about %s, more than --time allows. Give a longer time.",
-                *(pair, format_duration(self._clock.expected(ticket))),
+                *(pair, format_duration(self._clock.expected(pair, cut_after))),
             )
 
-    def _withdraw(self, ticket: Ticket) -> None:
-        self._allocator.withdraw(ticket.pair.game, ticket.pair.agent)
+    def _withdraw(self, pair: Pair) -> None:
+        self._allocator.withdraw(pair.game, pair.agent)
 
     def _retire(self, pair: Pair) -> None:
         self._active.discard(pair)

@@ -104,8 +104,15 @@ CREATE TABLE voids (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     at REAL NOT NULL,
     description TEXT NOT NULL,
-    matches INTEGER NOT NULL
+    matches INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL
 );
+
+CREATE TABLE vacancies (
+    pair INTEGER NOT NULL REFERENCES pairs,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (pair, number)
+) WITHOUT ROWID;
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,

@@ -11,10 +11,12 @@ from pathlib import Path
 from rcp_runner.campaign.reader import CampaignReader
 from rcp_runner.campaign.store import Store
 from rcp_runner.errors import SetupError, unknown_name
+from rcp_runner.workers import fingerprints
 
 _PAIR_SUMS = ("matches", "total", "squares", "cost_total", "costed", "forfeits", "played", "wall")
 _SOURCE_SUMS = ("matches", "starved", "wall", "cpu")
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
+_VOIDED = "SELECT pair, number FROM matches WHERE void = ? AND number IS NOT NULL"
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,18 @@ def void(folder: Path, selection: Selection) -> tuple[int, int]:
         if not (matches := _count(store, where, values)):
             raise SetupError(f"No match fits ({selection}), so nothing was voided.")
         with store.transaction() as connection:
-            row = (time.time(), str(selection), matches)
-            number = connection.execute("INSERT INTO voids VALUES (NULL, ?, ?, ?)", row).lastrowid
+            row = (
+                time.time(),
+                str(selection),
+                matches,
+                json.dumps(store.meta("fingerprint") or {}),
+            )
+            number = connection.execute(
+                "INSERT INTO voids VALUES (NULL, ?, ?, ?, ?)", row
+            ).lastrowid
             connection.execute(f"UPDATE matches SET void = ? WHERE {where}", [number, *values])
+            # Their pairs will meet the same seeds again, as the other agents did.
+            connection.execute(f"INSERT OR IGNORE INTO vacancies {_VOIDED}", [number])
             _recount(connection)
     return int(number or 0), matches
 
@@ -63,7 +74,13 @@ def undo(folder: Path, number: int) -> int:
         known = {void.id: void.matches for void in store.voids()}
         if number not in known:
             raise unknown_name("void", str(number), map(str, known))
+        ((then,),) = store.query("SELECT fingerprint FROM voids WHERE id = ?", [number])
+        if different := fingerprints.differences(json.loads(then), store.meta("fingerprint") or {}):
+            raise SetupError(f"Void {number} cannot be undone, because since then {different}.")
         with store.transaction() as connection:
+            connection.execute(
+                f"DELETE FROM vacancies WHERE (pair, number) IN ({_VOIDED})", [number]
+            )
             connection.execute("UPDATE matches SET void = NULL WHERE void = ?", [number])
             connection.execute("DELETE FROM voids WHERE id = ?", [number])
             _recount(connection)

@@ -1,10 +1,12 @@
 """Joins a Dask scheduler, or starts one with batch jobs for its workers."""
 
+import asyncio
+from concurrent.futures import CancelledError, Future
 from pathlib import Path
 from typing import Any
 
 import dask_jobqueue
-from distributed import Client, Security
+from distributed import Client, KilledWorker, Security
 
 from rcp_plugins.cluster.settings import DaskSettings
 from rcp_runner import SetupError
@@ -65,6 +67,18 @@ def start(settings: DaskSettings, logs: Path) -> Any:
             f"No {settings.cluster} job could be submitted: {error}. Check the config's "
             "`executor` section, or play on this machine with --executor local."
         ) from None
+
+
+def answer_of(task: Any, client: Any) -> Future[str | None]:
+    """Fetches a task's result without blocking anyone. None means that its worker has gone."""
+
+    async def fetch() -> str | None:
+        try:
+            return str(await task)
+        except (asyncio.CancelledError, CancelledError, KilledWorker):
+            return None
+
+    return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
 
 
 async def _submitted(cluster: Any) -> None:

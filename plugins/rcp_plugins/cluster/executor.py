@@ -1,6 +1,5 @@
 """The coordinator's side: which Dask workers there are, and what each seat on them is doing."""
 
-import asyncio
 import json
 import logging
 import queue
@@ -26,7 +25,7 @@ class _Seat:
     address: str
     lease: Any
     job: Job | None = None
-    answer: Future[str] | None = None
+    answer: Future[str | None] | None = None
     """Of the job or the warm-up under way."""
 
 
@@ -44,7 +43,7 @@ class DaskExecutor(Executor):
             raise SetupError(
                 f"Clusters need Dask ({error}). Install rcp-runner with its `dask` extra."
             ) from None
-        self._remote = seat
+        self._connection, self._remote = connection, seat
         if settings.cluster:
             self._client = connection.start(settings, Path(spec.logs or spec.folder))
         else:
@@ -53,7 +52,7 @@ class DaskExecutor(Executor):
         self._free: list[_Seat] = []
         self._names: dict[str, str] = {}
         self._refused: dict[str, str] = {}
-        self._answered: queue.SimpleQueue[tuple[_Seat, Future[str]]] = queue.SimpleQueue()
+        self._answered: queue.SimpleQueue[tuple[_Seat, Future[str | None]]] = queue.SimpleQueue()
         self._next_roll_call = 0.0
         self._last_refusal = 0.0
         self._next_reminder = time.monotonic() + 10
@@ -89,9 +88,7 @@ class DaskExecutor(Executor):
         text = job and json.dumps(asdict(job))
         task = self._submit(self._remote.run, seat.lease, text, address=seat.address)
         seat.job = job
-        seat.answer = asyncio.run_coroutine_threadsafe(
-            _result(task), self._client.loop.asyncio_loop
-        )
+        seat.answer = self._connection.answer_of(task, self._client)
         seat.answer.add_done_callback(lambda answer: self._answered.put((seat, answer)))
 
     def _submit(self, *call: Any, address: str, key: str | None = None) -> Any:
@@ -100,20 +97,20 @@ class DaskExecutor(Executor):
         except Exception as error:  # Dask raises several kinds for a closed connection.
             raise _scheduler_lost(error) from None
 
-    def _take(self, seat: _Seat, answer: Future[str]) -> list[Outcome]:
+    def _take(self, seat: _Seat, answer: Future[str | None]) -> list[Outcome]:
         if seat.answer is not answer:  # It came after its worker was given up for lost.
             return []
-        if answer.cancelled() or isinstance(answer.exception(), _interruptions()):
-            return self._dismiss(seat.address)
         if error := answer.exception():
             cause = str(error) if isinstance(error, RcpError) else repr(error)
             self._refused[seat.address] = f"{self._names[seat.address]}: {cause}"
             self._last_refusal = time.monotonic()
             log.warning("Refused the Dask worker %s", self._refused[seat.address])
             return self._dismiss(seat.address)
+        if (text := answer.result()) is None:
+            return self._dismiss(seat.address)
         seat.job = seat.answer = None
         self._free.append(seat)
-        outcome = json.loads(answer.result())
+        outcome = json.loads(text)
         return [Outcome(**outcome)] if outcome else []
 
     def _call_roll(self) -> list[Outcome]:
@@ -172,18 +169,6 @@ class DaskExecutor(Executor):
         if now >= self._next_reminder:
             self._next_reminder = now + _REMINDER_SECONDS
             log.info("Waiting for Dask workers to join.")
-
-
-async def _result(task: Any) -> str:
-    return str(await task)
-
-
-def _interruptions() -> tuple[type[BaseException], ...]:
-    from concurrent.futures import CancelledError
-
-    from distributed import KilledWorker
-
-    return (CancelledError, KilledWorker)
 
 
 def _scheduler_lost(error: Exception) -> RcpError:
