@@ -24,13 +24,14 @@ class Evidence(NamedTuple):
     tosses: Floats
     """How many wins and losses would tell as much as the pair's matches do."""
     dispersion: Floats
-    """The variance of a match over that of a coin with the same mean: less where there are draws."""
+    """The variance of a match over that of a coin with the same mean. Draws lower it."""
 
 
-def gather(tallies: Tallies, games: list[Ints], usual_dispersion: float) -> Evidence:
-    """The evidence on `games`, each given as its active pairs, of which it has at least one."""
-    pairs = np.concatenate(games)
-    sizes = np.array([len(members) for members in games])
+def gather(tallies: Tallies, games: list[int], usual_dispersion: float) -> Evidence:
+    """The evidence on `games`, each of which has an active pair."""
+    members = [tallies.members[game] for game in games]
+    pairs = np.concatenate(members)
+    sizes = np.array([len(of_game) for of_game in members])
     starts = sizes.cumsum() - sizes
     game = np.arange(len(games)).repeat(sizes)
     dispersion = np.ones(len(pairs))
@@ -56,7 +57,8 @@ def _scatter(tallies: Tallies, pairs: Ints) -> tuple[Floats, Floats]:
     total, squares = tallies.total[pairs], tallies.squares[pairs]
     scatter = np.maximum(squares - total * tallies.mean[pairs], 0)
     # For any reward x with mean m, m(1 - m) = variance + E[x(1 - x)].
-    return scatter, scatter + (total - squares) * (1 - 1 / np.maximum(tallies.count[pairs], 1))
+    between = np.maximum(total - squares, 0)
+    return scatter, scatter + between * (1 - 1 / np.maximum(tallies.count[pairs], 1))
 
 
 def _ratio(scatter: Floats, of_coin: Floats, prior: Floats | float) -> Floats:

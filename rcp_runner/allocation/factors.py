@@ -1,8 +1,8 @@
 """Predicts a pair's mean from the other pairs, by factor analysis.
 
 A pair's mean is its agent's strength, plus its game's traits times its agent's loadings, plus a
-residual. Traits are standard normal. Agents' profiles (strength and loadings) are normal too, with
-a learned centre and spread, so a factor that explains nothing fades away.
+residual. Traits are standard normal. Agents' profiles (strength, then loadings) are normal too,
+with a learned centre and spread, so a factor that explains nothing fades away.
 """
 
 from collections.abc import Generator
@@ -11,119 +11,142 @@ from typing import NamedTuple
 import numpy as np
 
 from rcp_runner.allocation.evidence import Evidence
-from rcp_runner.allocation.tallies import Floats
+from rcp_runner.allocation.tallies import Floats, Ints
 
-_FACTORS = 6
-_SWEEPS = 12
-_TOSS_VARIANCE = 0.18
-_LEAST_RESIDUAL = 0.002
-_VB = 1.0
-_SPREAD_PRIOR = 0.003
-_RESIDUAL_SHRINK = 1e4
+_FACTORS = 5
+_SWEEPS = 8
+# What is assumed before any result: agents win half their matches and share one trait, the
+# game's ease. The guesses count for one or two agents, and the residual's for a few pairs.
+_USUAL_PROFILE = np.array([0.5, 0.1] + [0.0] * (_FACTORS - 1))
+_USUAL_SPREAD = 0.003
+_USUAL_RESIDUAL, _RESIDUAL_WEIGHT = 0.04, 100.0
+# Real residuals have heavy tails. Without a floor, the most played pairs would decide the fit.
+_LEAST_RESIDUAL = 0.012
+_LEAST_TOSS_VARIANCE = 0.03
+
+
+class Prediction(NamedTuple):
+    """Has a row for each pair."""
+
+    mean: Floats
+    """From the other pairs alone."""
+    loadings: Floats
+    trait_covariance: Floats
+    """Of the pair's game, given all its results."""
+    residual: Floats
+    """The variance that the traits leave unexplained."""
+    reliance: Floats
+    """How far the pair still rests on the traits: 1 if unplayed, falling to 0."""
 
 
 class Factors(NamedTuple):
-    """Rows are the pairs known at the fit, then the agents, then an agent never seen.
+    """Rows are the pairs known at the fit, then the agents, then any agent added since.
 
     A pair's row is its agent's, as it would be without that pair's own results.
     """
 
     known_pairs: int
+    toss_variance: float
     profiles: Floats
-    """The strength, then the loadings."""
     residual: Floats
-    """The variance that the game's traits leave unexplained."""
 
-    def predict(self, evidence: Evidence) -> tuple[Floats, Floats]:
-        """The mean and variance of each pair's prediction, its own results left out."""
+    def predict(self, evidence: Evidence) -> Prediction:
         pairs, game, starts = evidence.pairs, evidence.game, evidence.starts
         rows = np.where(pairs < self.known_pairs, pairs, self.known_pairs + evidence.agent)
         profiles = self.profiles.take(rows, axis=0, mode="clip")
         residual = self.residual.take(rows, mode="clip")
-        strength, loadings = profiles[:, 0], profiles[:, 1:]
-        weight = _weights(evidence, residual)
+        surprise, loadings = evidence.mean - profiles[:, 0], profiles[:, 1:]
+        weight = _weights(evidence.tosses, self.toss_variance, residual)
         weighted = loadings * weight[:, None]
-        precision = np.add.reduceat(np.einsum("pi,pj->pij", weighted, loadings), starts)
-        covariance = np.linalg.inv(precision + np.eye(loadings.shape[1]))
-        surprise = evidence.mean - strength
-        pull = np.add.reduceat(weighted * surprise[:, None], starts)
-        gain = np.einsum("pij,pj->pi", covariance[game], loadings)
-        fitted = np.einsum("pi,pi->p", gain, pull[game])
-        variance = np.einsum("pi,pi->p", gain, loadings)
-        kept = 1 - weight * variance
-        return evidence.mean - (surprise - fitted) / kept, variance / kept + residual
+        precision = np.add.reduceat(weighted[:, :, None] * loadings[:, None, :], starts)
+        covariance = np.linalg.inv(precision + np.eye(_FACTORS))[game]
+        gain = _times(covariance, loadings)
+        fitted = _dot(gain, np.add.reduceat(weighted * surprise[:, None], starts)[game])
+        left_out = evidence.mean - (surprise - fitted) / (1 - _dot(gain, weighted))
+        return Prediction(left_out, loadings, covariance, residual, 1 - weight * residual)
 
 
 def fit_factors(evidence: Evidence, pairs: int, agents: int) -> Generator[None, None, Factors]:
-    """Variational EM over games and agents in turn. Yields between sweeps."""
-    from scipy.sparse import csr_array
+    """Variational EM: regress each agent on its games' traits, then each game on its agents'."""
+    played = evidence.tosses > 0
+    game, agent = evidence.game[played], evidence.agent[played]
+    mean, tosses = evidence.mean[played], evidence.tosses[played]
+    games = len(evidence.starts)
+    by_agent, by_game = _Sums(agent, agents + 1, game), _Sums(game, games, agent)
+    seen = by_agent.present
 
-    game, agent, mean = evidence.game, evidence.agent, evidence.mean
-    size = _FACTORS + 1
-    table = csr_array(
-        (np.zeros(len(game)), agent, np.append(evidence.starts, len(game))),
-        shape=(len(evidence.starts), agents + 1),
-    )
-    transposed = table.T
-
-    def by_game(weight: Floats, of_agents: Floats) -> Floats:
-        table.data = weight
-        return (table @ of_agents.reshape(agents + 1, -1)).reshape(-1, *of_agents.shape[1:])
-
-    def by_agent(weight: Floats, of_games: Floats) -> Floats:
-        transposed.data = weight
-        return (transposed @ of_games.reshape(len(of_games), -1)).reshape(-1, *of_games.shape[1:])
-
-    centre = np.zeros(size)
-    centre[:2] = 0.5, 0.15
-    spread = np.full(size, 0.01)
-    profiles = centre + np.random.default_rng(0).normal(0, 0.05, (agents + 1, size)) * (centre == 0)
-    doubt = np.zeros((agents + 1, size, size))
-    residual = np.full(agents + 1, 0.02)
-    played = np.bincount(agent, evidence.tosses, agents + 1) > 0
+    # The first trait is always 1, and carries the strength. Starting from games' traits, rather
+    # than agents' profiles, keeps agents with equal results exactly tied.
+    traits = np.random.default_rng(0).normal(size=(games, _FACTORS + 1))
+    ease = np.bincount(game, mean - 0.5, games) / (np.bincount(game, minlength=games) + 1)
+    traits[:, 0], traits[:, 1] = 1, (ease - ease.mean()) / (ease.std() + 0.01)
+    trait_doubt = np.zeros((games, _FACTORS + 1, _FACTORS + 1))
+    centre, spread = _USUAL_PROFILE.copy(), np.full(_FACTORS + 1, 0.01)
+    toss_variance, residual = 0.2, _USUAL_RESIDUAL
     for _ in range(_SWEEPS):
-        weight = _weights(evidence, residual[agent])
-
-        moments = by_game(weight, _outer(profiles) + _VB * doubt)
-        covariance = np.zeros_like(moments)
-        covariance[:, 1:, 1:] = np.linalg.inv(moments[:, 1:, 1:] + np.eye(_FACTORS))
-        traits = _times(covariance, by_game(weight * mean, profiles) - moments[:, 0])
-        traits[:, 0] = 1
-
-        moments = by_agent(weight, _outer(traits) + covariance)
-        doubt = np.linalg.inv(moments + np.diag(1 / spread))
-        profiles = _times(doubt, by_agent(weight * mean, traits) + centre / spread)
-
-        centre[:2] = (profiles[played, :2].sum(0) + (0.5, 0.1)) / (played.sum() + 1)
-        scatter = (profiles - centre) ** 2 + np.einsum("aii->ai", doubt)
-        spread = (scatter[played].sum(0) + 2 * _SPREAD_PRIOR) / (played.sum() + 2)
-
-        error = mean - np.einsum("pi,pi->p", traits[game], profiles[agent])
-        squared = weight * weight
-        information = np.bincount(agent, squared, agents + 1)
-        score = np.bincount(agent, squared * error**2 - weight, agents + 1)
-        score += np.einsum("aij,aij->a", by_agent(squared, covariance), _outer(profiles))
-        score += np.einsum("aij,aij->a", by_agent(squared, _outer(traits)), doubt)
-        target = information * residual + score
-        usual = (target.sum() + 0.04 * 1e3) / (information.sum() + 1e3)
-        residual = (target + usual * _RESIDUAL_SHRINK) / (information + _RESIDUAL_SHRINK)
-        residual = np.maximum(residual, _LEAST_RESIDUAL)
         yield
+        weight = _weights(tosses, toss_variance, residual)
+
+        moments = by_agent(weight, _outer(traits) + trait_doubt)
+        profile_doubt = np.linalg.inv(moments + np.diag(1 / spread))
+        profiles = _times(profile_doubt, by_agent(weight * mean, traits) + centre / spread)
+        doubts = np.einsum("aii->ai", profile_doubt)[seen]
+        freedom = (1 - doubts / spread).sum()
+        last_traits = traits
+
+        moments = by_game(weight, _outer(profiles) + profile_doubt)
+        trait_doubt[:, 1:, 1:] = np.linalg.inv(moments[:, 1:, 1:] + np.eye(_FACTORS))
+        traits = _times(trait_doubt, by_game(weight * mean, profiles) - moments[:, 0])
+        traits[:, 0] = 1
+        freedom += games * _FACTORS - np.einsum("gii->", trait_doubt)
+
+        centre[:2] = (profiles[seen].sum(axis=0) + _USUAL_PROFILE)[:2] / (len(seen) + 1)
+        scatter = ((profiles[seen] - centre) ** 2 + doubts).sum(axis=0)
+        spread = (scatter + 2 * _USUAL_SPREAD) / (len(seen) + 2)
+
+        # With the right residual, weighted squared errors add up to the degrees of freedom left.
+        fitted = _dot(traits[game], profiles[agent])
+        excess = (weight * (mean - fitted) ** 2).sum() - (len(mean) - freedom)
+        pull = _RESIDUAL_WEIGHT * (_USUAL_RESIDUAL - residual)
+        residual += (excess + pull) / (weight.sum() + _RESIDUAL_WEIGHT)
+        residual = max(residual, _LEAST_RESIDUAL)
+        coin_variance = ((fitted * (1 - fitted)).clip(0).sum() + 0.25) / (len(mean) + 1)
+        toss_variance = max(coin_variance - residual, _LEAST_TOSS_VARIANCE)
 
     rows = np.concatenate([np.full(pairs, agents), np.arange(agents + 1)])
-    rows[evidence.pairs] = agent
-    factors = Factors(pairs, profiles[rows], residual[rows])
-    gain = _times(doubt[agent], traits[game])
-    variance = np.einsum("pi,pi->p", gain, traits[game])
+    rows[evidence.pairs] = evidence.agent
+    factors = Factors(pairs, toss_variance, profiles[rows], np.full(len(rows), residual))
+    # Take each pair back out of its agent's last regression.
+    gain = _times(profile_doubt[agent], last_traits[game])
+    variance = _dot(gain, last_traits[game])
     kept = 1 - weight * variance
-    factors.profiles[evidence.pairs] -= gain * (weight * error / kept)[:, None]
-    factors.residual[evidence.pairs] += variance / kept
+    error = mean - _dot(last_traits[game], profiles[agent])
+    factors.profiles[evidence.pairs[played]] -= gain * (weight * error / kept)[:, None]
+    factors.residual[evidence.pairs[played]] += variance / kept
     return factors
 
 
-def _weights(evidence: Evidence, residual: Floats) -> Floats:
+class _Sums:
+    """For each of `size` groups, a weighted sum over its pairs of their partners' values."""
+
+    def __init__(self, group: Ints, size: int, partner: Ints) -> None:
+        self._order = group.argsort(kind="stable")
+        self.present, self._starts = np.unique(group[self._order], return_index=True)
+        self._partner = partner[self._order]
+        self._size = size
+
+    def __call__(self, weight: Floats, values: Floats) -> Floats:
+        # Pairs run along the last axis, where `reduceat` is fastest.
+        terms = values.T.take(self._partner, axis=-1)
+        terms *= weight[self._order]
+        sums = np.zeros((self._size, *values.shape[1:]))
+        sums[self.present] = np.add.reduceat(terms, self._starts, axis=-1).T
+        return sums
+
+
+def _weights(tosses: Floats, toss_variance: float, residual: Floats | float) -> Floats:
     """One over the variance of each pair's observed mean about the factors' prediction."""
-    return evidence.tosses / (_TOSS_VARIANCE + evidence.tosses * residual)
+    return tosses / (toss_variance + tosses * residual)
 
 
 def _outer(vectors: Floats) -> Floats:
@@ -132,4 +155,9 @@ def _outer(vectors: Floats) -> Floats:
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:
     product: Floats = np.einsum("nij,nj->ni", matrices, vectors)
+    return product
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    product: Floats = np.einsum("ni,ni->n", left, right)
     return product

@@ -3,49 +3,65 @@
 import numpy as np
 
 from rcp_runner.allocation.base import Allocator
-from rcp_runner.allocation.model import CELLS, Posterior, active_games, fit
+from rcp_runner.allocation.model import Posterior, batches, fit, one_thread
+from rcp_runner.allocation.priors import CELLS
 from rcp_runner.allocation.tallies import Floats
 
-# The integral's nodes crowd round the recommended pair's mean, where posteriors may be narrow.
-_REACH = np.geomspace(1e-4, 1, 20)
-_OFFSETS = np.concatenate([-_REACH[::-1], _REACH])
+# Draws are shared among the pairs. In a large campaign, the games' errors average out.
+_TOTAL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 20, 4000
+_EDGES = np.sin(np.linspace(0, np.pi / 2, CELLS + 1)) ** 2
 
 
 def estimate_regret(allocator: Allocator) -> dict[str, float]:
     """Each game's expected simple regret: its best mean less that of the recommended agent.
 
-    Games with no active pair are left out. One with no recommendation yet is charged the regret
-    of its least promising agent.
+    Games with no active pair are left out. One with no recommendation yet counts as if its agent
+    were picked at random.
     """
     tallies = allocator.tallies
-    games = active_games(tallies)
-    if not games:
+    if not tallies.active_pairs:
         return {}
-    posterior = fit(tallies).posterior(tallies, games)
-    evidence = posterior.evidence
     recommended = np.zeros(len(tallies.pairs), bool)
     recommended[[tallies.numbers[pair] for pair in allocator.best().items()]] = True
-    order = np.lexsort((posterior.mean, ~recommended[evidence.pairs], evidence.game))
-    chosen = order[evidence.starts]
+    draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
+    rng = np.random.default_rng(0)
+    names = list(tallies.games)
+    regrets: dict[str, float] = {}
+    with one_thread():
+        model = fit(tallies)
+        for games in batches(tallies):
+            posterior = model.posterior(tallies, games)
+            evidence, starts = posterior.evidence, posterior.evidence.starts
+            means = _draw_means(posterior, draws, rng)
+            gaps = (np.maximum.reduceat(means, starts)[evidence.game] - means).mean(axis=1)
+            picked = recommended[evidence.pairs]
+            picked |= ~np.logical_or.reduceat(picked, starts)[evidence.game]
+            regret = np.bincount(evidence.game, gaps * picked) / np.bincount(evidence.game, picked)
+            regrets.update(zip((names[game] for game in games), regret.tolist(), strict=True))
+    return regrets
 
-    # Regret is the integral over t of P(the chosen mean < t < the highest other mean).
-    edges = (posterior.mean[chosen, None] + _OFFSETS).clip(0, 1)
-    nodes = (edges[:, 1:] + edges[:, :-1]) / 2
-    below = _chance_below(posterior, nodes[evidence.game])
-    chosen_below = below[chosen]
-    below[chosen] = 1
-    any_above = 1 - np.multiply.reduceat(below, evidence.starts)
-    regrets = (chosen_below * any_above * np.diff(edges)).sum(axis=1).clip(0, 1)
-    names = (tallies.pairs[pair][0] for pair in evidence.pairs[chosen])
-    return dict(zip(names, regrets.tolist(), strict=True))
 
+def _draw_means(posterior: Posterior, draws: int, rng: np.random.Generator) -> Floats:
+    """Joint draws of the true means, a row for each pair.
 
-def _chance_below(posterior: Posterior, levels: Floats) -> Floats:
-    """The chance that each pair's mean is below each in its row of `levels`."""
-    on_grid = (levels - posterior.mean[:, None]) / posterior.scale[:, None]
-    on_grid += posterior.grid_mean[:, None]
-    position = np.arcsin(np.sqrt(on_grid.clip(0, 1))) * (CELLS / (np.pi / 2))
-    cell = np.minimum(position.astype(np.intp), CELLS - 1)
-    above_in_cell = np.take_along_axis(posterior.mass, cell, axis=1) * (cell + 1 - position)
-    below: Floats = np.take_along_axis(posterior.mass.cumsum(axis=1), cell, axis=1) - above_in_cell
-    return below
+    Each row follows its pair's posterior, in an order taken from the factor model. Like agents
+    thus rise and fall together; drawn apart, they would overstate the best of them.
+    """
+    evidence, prediction = posterior.evidence, posterior.prediction
+    pairs, factors = prediction.loadings.shape
+    roots = np.linalg.cholesky(prediction.trait_covariance[evidence.starts])
+    traits = roots @ rng.standard_normal((len(roots), factors, draws))
+    normal = np.einsum("pf,pfd->pd", prediction.loadings, traits[evidence.game])
+    normal *= np.sqrt(prediction.reliance.clip(0) / prediction.residual)[:, None]
+    normal += rng.standard_normal((pairs, draws))
+
+    # Offsetting each row's distribution function lets one interpolation invert them all.
+    offsets = 2 * np.arange(pairs)[:, None]
+    below = np.pad(posterior.mass.cumsum(axis=1), ((0, 0), (1, 0))) + offsets
+    quantiles = (np.arange(draws) + rng.random((pairs, draws))) / draws + offsets
+    ascending = np.interp(quantiles, below.ravel(), np.tile(_EDGES, pairs))
+    ascending -= posterior.grid_mean[:, None]
+    ascending = posterior.mean[:, None] + ascending * posterior.scale[:, None]
+    means = np.empty((pairs, draws))
+    np.put_along_axis(means, normal.argsort(axis=1), ascending, axis=1)
+    return means

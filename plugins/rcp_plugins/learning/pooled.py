@@ -1,30 +1,24 @@
 """Allocators that spend each match where the pooled model expects it to remove most regret."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from rcp_plugins.learning.value import stakes_and_rates
 from rcp_runner import IndexAllocator
 from rcp_runner.allocation.costs import CostModel
-from rcp_runner.allocation.model import GRID, Model, Posterior, active_games, fit
+from rcp_runner.allocation.model import Model, batches, fit, fit_in_steps, one_thread
 from rcp_runner.allocation.tallies import Floats, Ints
 
-_REFIT_GROWTH = 1.1
-
-
-def value(posterior: Posterior, in_flight: Floats) -> Floats:
-    mean, mass = posterior.mean, posterior.mass
-    if len(mean) == 1:
-        return np.zeros(1)
-    second, leader = mean.argsort()[-2:]
-    deviation = (GRID - posterior.grid_mean[:, None]) * posterior.scale[:, None]
-    variance = np.einsum("pc,pc,pc->p", mass, deviation, deviation)
-    gap = mean[leader] - mean
-    gap[leader] = mean[leader] - mean[second]
-    deviation[leader] *= -1
-    gain = np.einsum("pc,pc->p", mass, np.maximum(deviation - gap[:, None], 0))
-    matches = mean * (1 - mean) * posterior.evidence.dispersion / variance
-    return gain / matches * (matches / (matches + in_flight)) ** 3
+# A refit is due when matches have grown by a fifth, and by enough to pay for the fit.
+_REFIT_GROWTH = 1.2
+_REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 10, 0.04
+# A step of a refit takes time in proportion to the pairs. An ask does about this many pairs' worth.
+_REFIT_PAIRS_AN_ASK = 20_000
+# This share of the effort goes to the least played pairs, whatever the model thinks of them.
+_AUDIT_SHARE = 0.01
+_FLIGHT = 2
 
 
 class Pooled(IndexAllocator):
@@ -35,25 +29,93 @@ class Pooled(IndexAllocator):
     def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
         super().__init__(settings, seed, budget)
         self._model: Model | None = None
-        self._fitted_at = 0
+        self._refit_due = 0.0
+        self._refit: Iterator[None] | None = None
+        self._values: dict[int, tuple[bytes, Floats, Floats]] = {}
+        """For each game, the results that were appraised, and its pairs' stakes and rates."""
+        self._pair_costs: Floats = np.zeros(0)
+        self._audit_credit = 0.0
 
     def choose(self) -> int:
-        if self._model is None or self.tallies.matches > self._fitted_at * _REFIT_GROWTH + 10:
-            self._model = fit(self.tallies)
-            self._fitted_at = self.tallies.matches
-            self.rescore_all()
-        return super().choose()
+        self._keep_model_fresh()
+        if len(self._pair_costs) < len(self.tallies.pairs):
+            self._pair_costs = np.pad(self._pair_costs, (0, len(self.tallies.pairs)))
+        pair = super().choose()
+        self._audit_credit += _AUDIT_SHARE * self._pair_costs.item(pair)
+        if self._audit_credit >= 1:
+            pair = self._least_played()
+            self._audit_credit -= self._pair_costs.item(pair)
+        return pair
 
     def scores(self, pairs: Ints) -> Floats:
-        assert self._model
-        return value(self._model.posterior(self.tallies, [pairs]), self.tallies.in_flight[pairs])
+        game = self.tallies.game_of.item(pairs[0])
+        if game not in self._values or self._values[game][0] != self._results(game):
+            self._appraise([game])
+        _, stakes, rates = self._values[game]
+        costs = self._pair_costs[pairs] = self._costs_of(pairs)
+        # Matches in flight will expose part of the stake before this one does.
+        return stakes * rates / (costs * (1 + rates * self.tallies.in_flight[pairs]) ** _FLIGHT)
 
     def estimates(self) -> Floats:
-        estimates = np.full(len(self.tallies.pairs), -np.inf)
-        if games := active_games(self.tallies):
-            posterior = (self._model or fit(self.tallies)).posterior(self.tallies, games)
-            estimates[posterior.evidence.pairs] = posterior.mean
+        """Posterior means. An unplayed pair has one too, once the campaign has any result."""
+        tallies = self.tallies
+        estimates = np.full(len(tallies.pairs), -np.inf)
+        if not (tallies.matches and tallies.active_pairs):
+            return estimates
+        with one_thread():
+            model = self._model
+            if model is None or self._refit or tallies.matches > self._refit_due:
+                model = fit(tallies)  # Not kept, so that looking never changes what is played.
+            for games in batches(tallies):
+                posterior = model.posterior(tallies, games)
+                estimates[posterior.evidence.pairs] = posterior.mean
         return estimates
+
+    def _costs_of(self, pairs: Ints) -> Floats:
+        return np.ones(len(pairs))
+
+    def _keep_model_fresh(self) -> None:
+        tallies = self.tallies
+        if not self._refit and tallies.matches >= self._refit_due:
+            least = _REFIT_MATCHES + _REFIT_MATCHES_A_PAIR * tallies.active_pairs
+            self._refit_due = max(tallies.matches * _REFIT_GROWTH, tallies.matches + least)
+            self._refit = self._refit_in_steps()
+        if self._refit:
+            # The first ask has no older model to go on with, and waits for the whole fit.
+            allowance = _REFIT_PAIRS_AN_ASK if self._model else np.inf
+            with one_thread():
+                for _ in self._refit:
+                    allowance -= tallies.active_pairs
+                    if allowance <= 0:
+                        return
+            self._refit = None
+
+    def _refit_in_steps(self) -> Iterator[None]:
+        self._model = yield from fit_in_steps(self.tallies)
+        for batch in batches(self.tallies):
+            yield
+            if games := [game for game in batch if len(self.tallies.members[game])]:
+                self._appraise(games)
+            for game in games:
+                self.changed(game)
+
+    def _appraise(self, games: list[int]) -> None:
+        assert self._model
+        posterior = self._model.posterior(self.tallies, games)
+        stakes, rates = stakes_and_rates(posterior)
+        for game, start in zip(games, posterior.evidence.starts.tolist(), strict=True):
+            own = slice(start, start + len(self.tallies.members[game]))
+            self._values[game] = (self._results(game), stakes[own], rates[own])
+
+    def _results(self, game: int) -> bytes:
+        """Changes when the game's pairs or their results do, but not with matches in flight."""
+        pairs = self.tallies.members[game]
+        return pairs.tobytes() + self.tallies.count[pairs].tobytes()
+
+    def _least_played(self) -> int:
+        pairs = np.flatnonzero(self.tallies.active)
+        effort = (self.tallies.started(pairs) + 1) * self._pair_costs[pairs]
+        return int(self.rng.choice(pairs[effort == effort.min()]))
 
 
 class PooledCost(Pooled):
@@ -70,5 +132,5 @@ class PooledCost(Pooled):
             self.rescore_all()
         return super().choose()
 
-    def scores(self, pairs: Ints) -> Floats:
-        return super().scores(pairs) / self._costs.expected(pairs)
+    def _costs_of(self, pairs: Ints) -> Floats:
+        return self._costs.expected(pairs)
