@@ -13,6 +13,7 @@ from rcp_runner.hookspecs import hookimpl
 from rcp_runner.registry import make_allocator
 from rcp_runner.settings import Settings
 from rcp_runner.workers.executor import Executor, Job, Outcome, WorkerSpec
+from rcp_runner.workers.local import LocalExecutor
 
 __all__ = [
     "Adapter",
@@ -20,6 +21,7 @@ __all__ = [
     "Executor",
     "IndexAllocator",
     "Job",
+    "LocalExecutor",
     "Match",
     "Outcome",
     "RcpError",

@@ -38,12 +38,19 @@ def refuse_other_question(store: Store, config: Config) -> None:
 def examine(plan: Plan, request: Request, store: Store | None) -> Findings:
     """Start the adapter once, to resolve names and to take its fingerprint."""
     stored = store.config() if store else Config()
-    if stored.framework != plan.config.framework:
-        stored = Config()
-    imported = store.pairs() if store and store.meta("config") is None else []
+    # A campaign that began with an import asks about those games and agents, not the defaults.
+    first_source = store.sources()[:1] if store else []
+    imported = store.pairs() if store and first_source and first_source[0].file else []
     with Worker(plan.spec, warm=False) as worker:
-        games = _select(worker, "game", plan, request, stored, imported)
-        agents = _select(worker, "agent", plan, request, stored, imported)
+
+        def select(kind: str) -> list[str]:
+            earlier = getattr(stored, f"{kind}s")
+            if imported and not getattr(plan.config, f"{kind}s"):
+                earlier = earlier or _imported_names(worker, kind, imported)
+                return _select(worker, kind, plan, earlier, add=True)
+            return _select(worker, kind, plan, earlier, add=not request.is_whole)
+
+        games, agents = select("game"), select("agent")
         if len(games) * len(agents) > MAX_PAIRS:
             raise SetupError(
                 f"{len(games):,} games by {len(agents):,} agents is over the limit of "
@@ -80,26 +87,26 @@ def adopt(store: Store, plan: Plan, findings: Findings) -> None:
     store.commit()
 
 
-def _select(
-    worker: Worker, kind: str, plan: Plan, request: Request, stored: Config, imported: list[PairRow]
-) -> list[str]:
-    key = f"{kind}s"
-    wanted, earlier = getattr(plan.config, key), getattr(stored, key)
-    if not request.is_whole:
+def _select(worker: Worker, kind: str, plan: Plan, earlier: list[str], *, add: bool) -> list[str]:
+    """The games or agents that the plan names, else the adapter's defaults, else the `earlier`."""
+    wanted = getattr(plan.config, f"{kind}s")
+    listed = [name for name in getattr(plan.named_in_file, f"{kind}s") if not {*name} & {*"*?"}]
+    if add or not (wanted or worker.call(f"{kind}s")):
         wanted = [*earlier, *wanted]
-    known = list(dict.fromkeys(getattr(row, kind) for row in imported))
-    if known and not wanted:
-        wanted = worker.call("recognise", kind=kind, names=known)
-        if unknown := sorted(set(known) - set(wanted)):
-            log.warning(
-                "%s does not know these imported %s, so they get no more matches: %s",
-                *(plan.config.framework, key, some_of(unknown)),
-            )
-    listed = [name for name in getattr(plan.named_in_file, key) if not set(name) & set("*?")]
-    known += [*listed, *earlier]
-    if not (names := worker.call("select", kind=kind, wanted=wanted or earlier, known=known)):
-        raise SetupError(f"There are no {key} to play. Name some with --{kind}.")
+    if not (names := worker.call("select", kind=kind, wanted=wanted, known=listed + earlier)):
+        raise SetupError(f"There are no {kind}s to play. Name some with --{kind}.")
     return list(names)
+
+
+def _imported_names(worker: Worker, kind: str, pairs: list[PairRow]) -> list[str]:
+    names = list(dict.fromkeys(getattr(pair, kind) for pair in pairs))
+    known: list[str] = worker.call("recognise", kind=kind, names=names)
+    if unknown := sorted({*names} - {*known}):
+        log.warning(
+            "%s does not know these imported %ss, so they get no more matches: %s",
+            *(worker.spec.framework, kind, some_of(unknown)),
+        )
+    return known
 
 
 def _select_pairs(store: Store, findings: Findings, before: Config) -> None:

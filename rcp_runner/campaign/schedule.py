@@ -78,7 +78,7 @@ class Schedule:
         """The first ticket that may be played now."""
         while self.line:
             ticket = self.line.popleft()
-            if ticket.pair.set_aside:
+            if ticket.pair.set_aside or ticket.pair in self.out_of_time:
                 self._withdraw(ticket.pair)
             elif self._clock.fits(ticket.pair, ticket.cut_after):
                 return ticket

@@ -118,9 +118,11 @@ def fake_batch_system(folder, system):
 def assert_needs_a_certificate(address):
     context = ssl.create_default_context()
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    with context.wrap_socket(socket.create_connection(address, timeout=60)) as connection:
-        with contextlib.suppress(ssl.SSLError, ConnectionError):
-            assert connection.recv(1) == b""  # Dask greets whoever it accepts.
+    with (
+        context.wrap_socket(socket.create_connection(address, timeout=60)) as connection,
+        contextlib.suppress(ssl.SSLError, ConnectionError),
+    ):
+        assert connection.recv(1) == b""  # Dask greets whoever it accepts.
 
 
 def cluster_config(folder, system, **options):

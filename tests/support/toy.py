@@ -10,7 +10,6 @@ import os
 import random
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -30,6 +29,10 @@ class Toy(rcp_runner.Adapter):
         """Matches wait while this file exists."""
         outage: Path | None = None
         """Matches fail while this file exists."""
+        orders: Path | None = None
+        """A folder of files named `FAULT.N`. Each makes one match commit that fault first."""
+        spin: bool = False
+        """Keep a core busy for the length of the match, instead of sleeping."""
         timed: bool = False
         survey_seconds: float = 0
         start: str = "fine"
@@ -83,7 +86,9 @@ class Toy(rcp_runner.Adapter):
             raise rcp_runner.RcpError("the licence server is down")
         slow = match.game.startswith("slow")
         if seconds := float(match.game[4:]) if slow else self.settings.seconds:
-            time.sleep(seconds)
+            self.pass_time(seconds)
+        if self.settings.orders:
+            self.obey_an_order(match)
         if match.agent.startswith("p"):
             return reward_of(match.agent, match.seed)
         if match.agent.startswith("once-"):
@@ -92,6 +97,21 @@ class Toy(rcp_runner.Adapter):
                 return 1.0
             marker.touch()
         return getattr(self, f"fault_{fault_of(match.agent)}")(match)
+
+    def pass_time(self, seconds):
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            if not self.settings.spin:
+                time.sleep(left)
+
+    def obey_an_order(self, match):
+        for order in self.settings.orders.iterdir():
+            try:
+                order.unlink()
+            except FileNotFoundError:  # Another worker took it.
+                continue
+            getattr(self, f"fault_{order.stem}")(match)
+            return
 
     def fault_raise(self, match):
         raise KeyError("no such move")
@@ -107,8 +127,7 @@ class Toy(rcp_runner.Adapter):
         os._exit(0)
 
     def fault_hang(self, match):
-        sleeper = [sys.executable, "-c", "import time; time.sleep(300)"]
-        subprocess.Popen(sleeper)
+        subprocess.Popen(["sleep", "300"])
         sum(range(10**12))  # Holds the GIL, as native engines do.
 
     def fault_nan(self, match):

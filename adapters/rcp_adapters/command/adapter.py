@@ -91,11 +91,14 @@ class Command(Adapter):
         code = self._template.code_files()
         files = code if self.settings.files is None else self.settings.files
         # A file counts by its name and contents, so that it may move.
+        digests: dict[str, str] = {}
+        for path in files:
+            digests[path.name] = digests.get(path.name, "") + _digest(path)
         words = [Path(word).name if Path(word) in code else word for word in self._template.words]
         return {
             "command": shlex.join(words),
             "reward_range": list(map(float, self.settings.reward_range)),
-            "files": sorted(f"{path.name} {_digest(path)}" for path in files),
+            **{f"{name} (watched by the `files` setting)": text for name, text in digests.items()},
         }
 
     def game_fingerprint(self, game: str) -> str | None:

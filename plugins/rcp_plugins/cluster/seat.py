@@ -13,8 +13,7 @@ from typing import Any
 from distributed import get_worker
 from distributed.core import Status
 
-from rcp_runner import Job, Outcome, WorkerSpec
-from rcp_runner.workers.local import LocalExecutor
+from rcp_runner import Job, LocalExecutor, Outcome, WorkerSpec
 
 _POLL_SECONDS = 0.1
 _DOUBT_SECONDS = 1.0

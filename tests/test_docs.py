@@ -1,0 +1,73 @@
+"""Runs the commands and snippets that the manual shows, and follows its links."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rcp_runner.campaign.config import Config, Request, make_plan
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def steps(page):
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
+    return [
+        (language, code)
+        for language, code in blocks
+        if language in ("sh", "python") or code.startswith("# file: ")
+    ]
+
+
+@pytest.mark.parametrize("page", filter(steps, PAGES), ids=lambda page: page.name)
+def test_a_pages_examples_run(page, tmp_path):
+    for folder in ("configs", "examples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for language, code in steps(page):
+        if named := re.match(r"# file: (\S+)\n", code):
+            (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / named[1]).write_text(code[named.end() :], "utf-8")
+            continue
+        runner = [sys.executable] if language == "python" else ["bash", "-e"]
+        done = subprocess.run(
+            [*runner, "-c", code],
+            cwd=tmp_path,
+            env={**os.environ, "PATH": path},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, code + done.stderr
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), anchor
+
+
+def test_the_readme_lists_every_page_and_the_manual_every_key():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    manual = (ROOT / "docs" / "configuration.md").read_text("utf-8")
+    assert [key for key in Config.model_fields if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)
+def test_shipped_configs_are_valid(path):
+    plan = make_plan(Request({}, path))
+    assert path.stem.startswith((plan.config.framework, "demo"))
+    plan.config.new_allocator(plan.registry)
