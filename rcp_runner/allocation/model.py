@@ -14,7 +14,7 @@ import numpy as np
 from rcp_runner.allocation.evidence import Evidence, campaign_dispersion, gather
 from rcp_runner.allocation.factors import Factors, Prediction, fit_factors
 from rcp_runner.allocation.priors import GRID, MOST_TOSSES, fit_priors, likelihood, priors_for
-from rcp_runner.allocation.tallies import Floats, Ints, Tallies
+from rcp_runner.allocation.tallies import Floats, Tallies
 
 # Batches of about this many pairs stay in the processor's cache, and take a few milliseconds.
 _BATCH_PAIRS = 1000

@@ -7,8 +7,9 @@ import click
 
 from rcp_runner.campaign.imports import import_table
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.cli.text import counted, printable
+from rcp_runner.cli.text import printable
 from rcp_runner.tables.options import TableOptions, table_options
+from rcp_runner.wording import counted
 
 
 @click.command("import")

@@ -8,6 +8,8 @@ from rcp_runner.cli.options import campaign_argument
 from rcp_runner.errors import SetupError
 from rcp_runner.report.output import STDOUT, writing
 
+_PLOT_FORMATS = ("png", "svg", "pdf")
+
 
 @click.command("report")
 @campaign_argument
@@ -24,7 +26,7 @@ from rcp_runner.report.output import STDOUT, writing
 @click.option(
     "--plot-format",
     "formats",
-    type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),
+    type=click.Choice(_PLOT_FORMATS, case_sensitive=False),
     multiple=True,
     help="For --plots; may be repeated.  [default: png]",
 )
@@ -42,6 +44,8 @@ def command(
     """
     if formats and not plots:
         raise SetupError("--plot-format needs a folder for the plots: add --plots DIR.")
+    if output and output.suffix[1:].lower() in _PLOT_FORMATS:
+        raise SetupError(f"The report is HTML, so {output} would not open. For plots, use --plots.")
 
     from rcp_runner.report.contents import read_contents
     from rcp_runner.report.figures import save_plots

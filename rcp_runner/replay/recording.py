@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rcp_runner.allocation.tallies import TIE
+from rcp_runner.allocation.tallies import TIE, Floats, Ints
 from rcp_runner.campaign.reader import CampaignReader
 from rcp_runner.errors import SetupError
 from rcp_runner.tables.options import TableOptions
@@ -22,50 +22,31 @@ _LEAST_COST_SHARE = 1e-3
 
 
 class Recording:
-    """Pairs are numbered in the order of their names, so the order of games does not matter."""
+    """Pairs are numbered in the order of their names."""
 
     def __init__(self, records: Iterable[Record], shape: str = "records") -> None:
         self.shape = shape
-        seen: dict[tuple[str, str], int] = {}
-        columns = array("d")
-        for game, agent, reward, count, cost in records:
-            pair = seen.setdefault((game, agent), len(seen))
-            columns.extend((pair, reward, count or 0, np.nan if cost is None else cost))
-        self.pairs = sorted(seen)
+        self.pairs, pair_of, self._reward, counts, self._cost = _sorted_columns(records)
         self.numbers = {pair: number for number, pair in enumerate(self.pairs)}
         self.agents: dict[str, list[str]] = {}
         """Each game's agents."""
         for game, agent in self.pairs:
             self.agents.setdefault(game, []).append(agent)
+
+        self._is_mean = counts != 1
+        self.is_noiseless = len(counts) == len(self.pairs) and not self._is_mean.any()
+        """Whether each pair has a single match, so that every draw repeats it."""
+        weights = np.maximum(counts, 1, out=counts)
+        self._matches = np.bincount(pair_of, weights)
+        self.means = np.bincount(pair_of, weights * self._reward) / self._matches
+        self.mean_cost = _complete_costs(self._cost, pair_of, weights)
+        """The cost of a match of the average pair; 0 if there are no costs."""
+        self._starts = self._matches.cumsum() - self._matches
+        self._row_ends = weights.cumsum()
+
         sizes = [len(agents) for agents in self.agents.values()]
         self.game_of = np.repeat(np.arange(len(sizes)), sizes)
-
-        rows = np.frombuffer(columns).reshape(-1, 4)
-        pair_of = np.array([self.numbers[pair] for pair in seen])[rows[:, 0].astype(np.intp)]
-        # Sorting by value too makes a replay independent of the order of rows.
-        order = np.lexsort((rows[:, 3], rows[:, 1], pair_of))
-        pair_of = pair_of[order]
-        self._reward, counts, self._cost = (rows[order, column] for column in (1, 2, 3))
-        self._is_mean = counts != 1
-        weights = np.maximum(counts, 1)
-        self._row_ends = weights.cumsum()
-        self._matches = np.bincount(pair_of, weights)
-        self._starts = self._matches.cumsum() - self._matches
-        self.means = np.bincount(pair_of, weights * self._reward) / self._matches
-        self.is_noiseless = len(rows) == len(self.pairs) and not self._is_mean.any()
-        """Whether each pair has a single match, so that every draw repeats it."""
-
-        known = ~np.isnan(self._cost)
-        costed = np.bincount(pair_of, weights * known)
-        spent = np.bincount(pair_of, weights * np.nan_to_num(self._cost))
-        costs = spent / np.maximum(costed, 1)
-        self.mean_cost = float(costs[costed > 0].mean()) if known.any() else 0.0
-        """The cost of a match of the average pair; 0 if there are no costs."""
-        self._cost[~known] = np.where(costed > 0, costs, self.mean_cost)[pair_of[~known]]
-        self._cost = np.maximum(self._cost, self.mean_cost * _LEAST_COST_SHARE)
-
-        best = np.maximum.reduceat(self.means, np.cumsum(sizes) - sizes)
-        gaps = best[self.game_of] - self.means
+        gaps = np.maximum.reduceat(self.means, np.cumsum(sizes) - sizes)[self.game_of] - self.means
         self._gaps = np.where(gaps > TIE, gaps, 0.0)
 
     def draw(self, pair: int, rng: np.random.Generator) -> tuple[float, float]:
@@ -101,3 +82,38 @@ def read_recording(path: Path, options: TableOptions | None = None) -> Recording
             raise SetupError(f"The campaign {path} has no results to replay yet.")
         records = ((m.game, m.agent, m.reward, m.count, m.cost) for m in campaign.matches())
         return Recording(records, "a campaign")
+
+
+def _sorted_columns(
+    records: Iterable[Record],
+) -> tuple[list[tuple[str, str]], Ints, Floats, Floats, Floats]:
+    """The pairs, then each row's pair, reward, count (0 if unknown) and cost (NaN if unknown).
+
+    Sorting makes a replay independent of the order of rows.
+    """
+    seen: dict[tuple[str, str], int] = {}
+    arrivals, rewards, counts, costs = array("i"), array("d"), array("d"), array("d")
+    for game, agent, reward, count, cost in records:
+        arrivals.append(seen.setdefault((game, agent), len(seen)))
+        rewards.append(reward)
+        counts.append(count or 0)
+        costs.append(np.nan if cost is None else cost)
+    pairs = sorted(seen)
+    pair_of = np.argsort([seen[pair] for pair in pairs])[np.asarray(arrivals)]
+    columns = [np.asarray(column) for column in (counts, costs, rewards, pair_of)]
+    order = np.lexsort(columns)
+    for column in columns:
+        column[:] = column[order]
+    return pairs, pair_of, np.asarray(rewards), np.asarray(counts), np.asarray(costs)
+
+
+def _complete_costs(costs: Floats, pair_of: Ints, weights: Floats) -> float:
+    """Fill in unknown `costs`, raise tiny ones, and return the average pair's."""
+    unknown = np.isnan(costs)
+    costs[unknown] = 0
+    costed = np.bincount(pair_of, weights * ~unknown)
+    pair_costs = np.bincount(pair_of, weights * costs) / np.maximum(costed, 1)
+    average = float(pair_costs[costed > 0].mean()) if costed.any() else 0.0
+    costs[unknown] = np.where(costed > 0, pair_costs, average)[pair_of[unknown]]
+    np.maximum(costs, average * _LEAST_COST_SHARE, out=costs)
+    return average

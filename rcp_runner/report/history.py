@@ -6,13 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_runner.allocation.base import Allocator
-from rcp_runner.campaign.assessment import assess, mean_regret
-from rcp_runner.campaign.config import Config
+from rcp_runner.campaign.assessment import assess, mean_regret, reading_allocator
 from rcp_runner.campaign.reader import CampaignReader
 from rcp_runner.campaign.status import Status
-from rcp_runner.errors import SetupError
-from rcp_runner.registry import Registry
 
 _SHARES_OF_MATCHES = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 3 / 4)
 _NEAR = 1.25
@@ -67,12 +63,5 @@ def _rebuilt(reader: CampaignReader, status: Status, targets: list[float]) -> It
                 )
                 for pair in pairs
             ]
-            regret = mean_regret(assess(then, _allocator(status.config)).regret)
+            regret = mean_regret(assess(then, reading_allocator(status.config)).regret)
             yield Point(matches, regret or 0.0)
-
-
-def _allocator(config: Config) -> Allocator:
-    try:
-        return config.new_allocator(Registry())
-    except SetupError:
-        return Registry().make_allocator("rcp", {}, config.seed)

@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 from rcp_runner.campaign.reader import CampaignReader, SourceRow
 from rcp_runner.campaign.status import Status
-from rcp_runner.cli.text import counted
 from rcp_runner.durations import format_duration
+from rcp_runner.wording import counted
 from rcp_runner.workers import fingerprints
 
 

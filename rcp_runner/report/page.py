@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.colors import Colormap, to_hex
 
 from rcp_runner.campaign.standings import PairResult
-from rcp_runner.cli.text import counted
 from rcp_runner.durations import format_duration
 from rcp_runner.report import figures
 from rcp_runner.report.contents import Contents
+from rcp_runner.wording import counted, some_of
 
 _SHADES = 65
 
@@ -31,6 +31,7 @@ def render_page(contents: Contents) -> str:
         "counted": counted,
         "duration": format_duration,
         "pair_name": "{0.agent} in {0.game}".format,
+        "some_of": some_of,
         "thousands": "{:,}".format,
         "fixed": lambda value, digits=3: "\u2013" if value is None else f"{value:.{digits}f}",
     }

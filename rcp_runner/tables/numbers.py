@@ -85,6 +85,6 @@ def _plain(text: str) -> float:
         value = float(text.replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         value = math.nan
-    if not math.isfinite(value) or "_" in text:
+    if not math.isfinite(value) or "_" in text:  # Python alone reads 1_0 as ten.
         raise ValueError("is not a number. Correct it or remove the row.")
     return value

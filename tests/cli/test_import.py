@@ -134,6 +134,11 @@ def test_new_names_are_warned_of_with_the_nearest(folder, warnings):
     assert "'randm'. Did you mean 'random'?" in agent
 
 
+def test_two_spellings_of_one_name_are_warned_of(tmp_path, warnings):
+    imported(tmp_path / "c", MATCHES, [("Hex", "uct", 1), ("hex", "-uct", 1)])
+    assert warnings.messages == ["'Hex' and 'hex' were imported as different games."]
+
+
 def test_a_running_campaign_is_left_alone(folder):
     with Store(folder), pytest.raises(SetupError, match="already running"):
         imported(folder, PAIRS, [("Hex", "uct", 0.5, 10)])

@@ -32,8 +32,7 @@ def test_the_bundled_example_prints_a_summary_and_fills_a_folder(rcp, tmp_path):
     for row in document["summary"]:
         line = f"{row['allocator']:9}  {row['regret']:.4f} ({row['regret_sd']:.4f})"
         assert line in done.stdout
-    uniform, adaptive = document["summary"]
-    assert 0 < adaptive["regret"] < uniform["regret"]
+        assert 0 < row["final_regret"] < row["regret"]
     assert sum(row["matches"] for row in document["games"]) == 2 * 500
     for name, length in {"summary": 2, "curves": 100, "games": 16}.items():
         rows = list(csv.DictReader((out / f"{name}.csv").read_text().splitlines()))

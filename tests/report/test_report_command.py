@@ -35,6 +35,11 @@ def test_an_unusable_plots_folder_is_named(one_match):
         save_plots(read_contents(one_match), one_match / "campaign.sqlite" / "plots", "png")
 
 
+@pytest.mark.parametrize("option", [("--output", "report.PDF"), ("--plot-format", "pdf")])
+def test_other_ways_of_asking_for_plots_are_shown_the_right_one(rcp, one_match, option):
+    assert "--plots" in rcp("report", one_match, *option, code=2).stderr
+
+
 def test_a_running_campaign_can_be_reported_on(rcp, tmp_path):
     options = ("--campaign", "c", "--workers", 1, "--set", "seconds=0.1")
     with runs.Background(tmp_path, *runs.TOY, *options):

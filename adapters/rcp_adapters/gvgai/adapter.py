@@ -101,6 +101,7 @@ class Gvgai(JvmAdapter):
     def play(self, match: Match) -> Result:
         agent, source = self._agents.get(match.agent), self._source(match.game)
         self._digest(match.game, source)
+        # An agent with its own classpath has its own copy of the engine, to be warmed likewise.
         if self._warm and agent.engine not in self._warm:
             self._warm_up(agent.engine)
         level = list(source.levels)[match.number % len(source.levels)]

@@ -64,7 +64,9 @@ def start(heap_mb: int) -> None:
         return
     # JPype itself never looks at PATH, which is all that conda and environment modules may set.
     if not os.environ.get("JAVA_HOME") and (program := shutil.which("java")):
-        os.environ["JAVA_HOME"] = str(Path(program).resolve().parent.parent)
+        home = Path(program).resolve().parent.parent
+        if (home / "lib/server").is_dir():  # Else it is only a launcher, as on macOS.
+            os.environ["JAVA_HOME"] = str(home)
     try:
         library = jpype.getDefaultJVMPath()
     except (jpype.JVMNotFoundException, jpype.JVMNotSupportedException):

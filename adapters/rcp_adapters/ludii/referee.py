@@ -47,15 +47,17 @@ class Referee:
                 stack.enter_context(seated(self._ludii, agent, game, seat))
             while not trial.over():
                 before = time.perf_counter()
-                # No iteration or depth limit, no least time; blocking, in this thread.
-                context.model().startNewStep(
-                    *(context, by_seat, limits, _NO_LIMIT, _NO_LIMIT, 0.0, True, False, False),
-                    *(None, None, check_moves, report),
-                )
+                try:
+                    # No iteration or depth limit, no least time; blocking, in this thread.
+                    context.model().startNewStep(
+                        *(context, by_seat, limits, _NO_LIMIT, _NO_LIMIT, 0.0, True, False, False),
+                        *(None, None, check_moves, report),
+                    )
+                finally:
+                    self._raise_swallowed()  # It is the cause of whatever else the step threw.
                 moving += time.perf_counter() - before
                 if illegal:
                     raise RcpError(f"An agent chose an illegal move. {illegal[0].strip()}")
-                self._raise_swallowed()
         self._raise_swallowed()
         return moving
 
