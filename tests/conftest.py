@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 def rcp(tmp_path):
     """Runs the real command line in a scratch folder, and checks its exit status."""
 
-    def run(*arguments, code=0, timeout=300, **options):
+    def run(*arguments, code=0, timeout=120, **options):
         done = subprocess.run(
             [sys.executable, "-P", "-m", "rcp_runner", *map(str, arguments)],
             **{"cwd": tmp_path, "capture_output": True, "text": True, **options},

@@ -15,7 +15,7 @@ from tests.support.runs import count
 ROOT = Path(__file__).parents[1]
 SOURCES = ("pyproject.toml", "README.md", "LICENSE", "rcp_runner", "adapters", "plugins")
 
-LAYERS = ["allocation", "workers", "campaign", "tables", "replay", "report", "testing", "cli"]
+LAYERS = ["allocation", "workers", "tables", "campaign", "replay", "report", "testing", "cli"]
 
 
 def run(*argv, **options):

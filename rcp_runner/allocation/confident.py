@@ -56,11 +56,6 @@ class Confident(IndexAllocator):
         self._check()
         return not self._undecided and bool(self.tallies.active.any())
 
-    def undecided(self) -> list[str]:
-        """The games whose recommendation is not certified yet."""
-        self._check()
-        return [game for game, number in self.tallies.games.items() if number in self._undecided]
-
     def estimates(self) -> Floats:
         self._check()
         estimates = super().estimates()

@@ -59,7 +59,7 @@ class Factors(NamedTuple):
         weight = _weights(evidence.tosses, self.toss_variance, residual)
         weighted = loadings * weight[:, None]
         precision = np.add.reduceat(weighted[:, :, None] * loadings[:, None, :], starts)
-        covariance = np.linalg.inv(precision + np.eye(_FACTORS))[game]
+        covariance = np.linalg.inv(precision + np.eye(_FACTORS)).astype(float, copy=False)[game]
         gain = _times(covariance, loadings)
         fitted = _dot(gain, np.add.reduceat(weighted * surprise[:, None], starts)[game])
         left_out = evidence.mean - (surprise - fitted) / (1 - _dot(gain, weighted))

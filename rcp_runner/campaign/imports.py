@@ -10,7 +10,6 @@ import shutil
 import sqlite3
 import tempfile
 import time
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -182,7 +181,6 @@ def _record(
     games, agents = (list(dict.fromkeys(names)) for names in zip(*contents.pairs, strict=True))
     for kind, names in (("game", games), ("agent", agents)):
         _warn_of_new_names(kind, names, known)
-        _warn_of_like_names(kind, names)
     return Imported(name, contents.matches, len(games), len(agents))
 
 
@@ -238,12 +236,3 @@ def _warn_of_new_names(kind: str, names: list[str], pairs: list[PairRow]) -> Non
         log.warning("%s It was imported as a new %s.", unknown_name(kind, name, known), kind)
     if (more := len(new) - _MOST_NAMES_WARNED) > 0:
         log.warning("Further %ss that are new to the campaign: %s.", kind, f"{more:,}")
-
-
-def _warn_of_like_names(kind: str, names: list[str]) -> None:
-    spellings: dict[str, list[str]] = {}
-    for name in names:
-        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-        spellings.setdefault(plain, []).append(name)
-    for alike in [group for group in spellings.values() if len(group) > 1][:_MOST_NAMES_WARNED]:
-        log.warning("%r and %r were imported as different %ss.", *alike[:2], kind)

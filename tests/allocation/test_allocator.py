@@ -20,11 +20,14 @@ SPECS = [
     "rcp:interval=pac,alpha=1e-30,tighten=4",
     "rcp:interval=clopper-pearson,tighten=1",
     "bayes-ucb:posterior=normal-inverse-gamma,c=5,t=all",
+    "rcp-cost",
+    "confident",
 ]
+POOLED = ["pooled", "pooled-cost"]
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("spec", SPECS + POOLED)
 def test_any_sequence_of_changes_leaves_an_active_pair_to_ask(spec):
     rng = random.Random(2)
     allocator = make_allocator(spec, {}, seed=1, budget=150)
@@ -58,7 +61,7 @@ def test_any_sequence_of_changes_leaves_an_active_pair_to_ask(spec):
     assert allocator.tallies.in_flight.sum() == len(flying)
 
 
-@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("spec", SPECS + POOLED)
 def test_a_seed_fixes_the_asks_and_looking_changes_nothing(spec):
     def asks(seed, look):
         allocator, rng = make_allocator(spec, CHANCES, seed, 60), random.Random(0)

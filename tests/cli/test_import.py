@@ -136,7 +136,8 @@ def test_new_names_are_warned_of_with_the_nearest(folder, warnings):
 
 def test_two_spellings_of_one_name_are_warned_of(tmp_path, warnings):
     imported(tmp_path / "c", MATCHES, [("Hex", "uct", 1), ("hex", "-uct", 1)])
-    assert warnings.messages == ["'Hex' and 'hex' were imported as different games."]
+    (message,) = warnings.messages
+    assert "'Hex' and 'hex' count as different names" in message
 
 
 def test_a_running_campaign_is_left_alone(folder):

@@ -125,10 +125,10 @@ def assert_needs_a_certificate(address):
         assert connection.recv(1) == b""  # Dask greets whoever it accepts.
 
 
-def cluster_config(folder, system, **options):
+def cluster_config(folder, system, jobs=1, **options):
     # A second loopback address plays the part of the cluster's network.
     options |= {"scheduler_options": {"host": NETWORK}, "worker_extra_args": ["--host", NETWORK]}
-    section = {"name": "dask", "cluster": system, "cores": 2, "options": options}
+    section = {"name": "dask", "cluster": system, "jobs": jobs, "cores": 2, "options": options}
     (folder / "c.yaml").write_text(f"executor: {section}\n")
     return ("--config", "c.yaml")
 
@@ -160,6 +160,23 @@ def test_a_started_cluster_demands_tls_and_serves_pages_on_loopback(tmp_path, sy
         assert run.wait() == 0, run.stderr
         wait_until(lambda: not run.family())
     assert count(tmp_path / "c") == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in queue uses GNU sed")
+def test_a_job_that_the_queue_refused_is_submitted_again(tmp_path):
+    env = fake_batch_system(tmp_path, "slurm")
+    sbatch = tmp_path / "bin" / "sbatch"
+    refuse_once = "mkdir refused 2>/dev/null && { echo the queue is full >&2; exit 1; }\n"
+    sbatch.write_text(sbatch.read_text().replace("\n", f"\n{refuse_once}", 1))
+    (tmp_path / "gate").touch()
+    options = (*cluster_config(tmp_path, "slurm", jobs=2), "--matches", 10)
+    options += ("--set", "gate=gate", "--set", "trace=trace")
+    prelude = "from rcp_plugins.cluster import jobs; jobs.RESUBMIT_SECONDS = 1"
+    with Background(tmp_path, *TOY, *options, env=env, prelude=prelude) as run:
+        wait_until(lambda: len(trace(tmp_path / "trace")) == 4 or run.process.poll())
+        (tmp_path / "gate").unlink()
+        assert run.wait() == 0, run.stderr
+    assert "the queue is full" in run.stderr and "Traceback" not in run.stderr
 
 
 def test_cluster_mistakes_name_the_remedy(rcp, tmp_path):

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, NonNegativeInt
 
 from rcp_adapters.gvgai.agents import Agent, Agents
-from rcp_adapters.gvgai.checkout import Checkout, GameSource
+from rcp_adapters.gvgai.checkout import Checkout, GameSource, is_own_file
 from rcp_adapters.gvgai.engine import DISQUALIFIED, WIN, Engine
 from rcp_adapters.jvm.adapter import JvmAdapter, JvmSettings
 from rcp_adapters.jvm.classpath import digest
@@ -59,6 +59,8 @@ class Gvgai(JvmAdapter):
     def check_game(self, game: str) -> None:
         source, engine = self._source(game), self._agents.plain_engine
         self._digest(game, source)
+        if not is_own_file(game):
+            return  # Some of the checkout's have slips, and published results include those.
         for level in source.levels.values():
             try:
                 if (players := engine.parse(source.rules).no_players) != 1:

@@ -29,6 +29,10 @@ class GameSource:
     levels: dict[int, Path]
 
 
+def is_own_file(game: str) -> bool:
+    return game.lower().endswith(".txt")
+
+
 class Checkout:
     def __init__(self, setting: Path | None) -> None:
         named = setting or os.environ.get("GVGAI_HOME")
@@ -61,7 +65,7 @@ class Checkout:
         return GameSource(rules, {n: file for n, file in files.items() if file not in missing})
 
     def _unlisted(self, game: str) -> Path:
-        if game.lower().endswith(".txt"):
+        if is_own_file(game):
             return Path(game).expanduser().absolute()
         # Six of the RCP paper's games lie beside the listed ones without being on the list.
         folders = sorted({path.parent for path in self.games.values()})

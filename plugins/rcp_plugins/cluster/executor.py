@@ -38,14 +38,14 @@ class DaskExecutor(Executor):
     def __init__(self, settings: DaskSettings, spec: WorkerSpec, workers: int | None) -> None:
         super().__init__(settings, spec, workers)
         try:
-            from rcp_plugins.cluster import connection, seat
+            from rcp_plugins.cluster import connection, jobs, seat
         except ImportError as error:
             raise SetupError(
                 f"Clusters need Dask ({error}). Install rcp-runner with its `dask` extra."
             ) from None
-        self._connection, self._remote = connection, seat
+        self._connection, self._jobs, self._remote = connection, jobs, seat
         if settings.cluster:
-            self._client = connection.start(settings, Path(spec.logs or spec.folder))
+            self._client = jobs.start(settings, Path(spec.logs or spec.folder))
         else:
             self._client = connection.join(settings)
         self._seats: dict[str, list[_Seat]] = {}
@@ -122,7 +122,7 @@ class DaskExecutor(Executor):
         for address in present.keys() - self._seats.keys() - self._refused.keys():
             self._admit(address, present[address])
         if self.settings.cluster:
-            self._client.cluster.scale(jobs=self.settings.jobs)  # Replaces jobs that have ended.
+            self._jobs.top_up(self._client.cluster, self.settings.jobs)
         if not self._seats:
             self._mind_the_wait(present)
         return outcomes

@@ -40,7 +40,7 @@ def capped(folder):
 
 def test_the_defaults_are_every_game_and_the_29_heuristics(quick):
     with zipfile.ZipFile(engine("LUDII_JAR")) as jar:
-        files = [name for name in jar.namelist() if name.endswith(".lud")]
+        files = {name.split("/")[-1] for name in jar.namelist() if name.endswith(".lud")}
     assert len(quick.select("game")) == len(files)
     assert len(quick.select("agent")) == 29
     assert quick.select("agent", "Material*") == ["MaterialPos", "MaterialNeg"]

@@ -1,0 +1,113 @@
+"""Check the regret estimate against the truth, and the guarantee's cost and error rate.
+
+    python -m benchmarks.stop_rules DATA [--only estimate|cost|errors]
+
+DATA is a folder with gvgai.csv, ludii-heuristics.csv and ludii-matches.csv: see
+docs/benchmarks.md.
+"""
+
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.tables import independent_means, real_table, table_of
+from rcp_runner import Tally, make_allocator
+from rcp_runner.allocation.regret import estimate_regret
+from rcp_runner.replay.run import Protocol, replay_run
+
+MATCHES_A_PAIR = (3, 6, 12, 18)
+# Rivals a hair more than epsilon below the best are the likeliest to be certified by mistake.
+HARD_TABLES = {
+    "two agents, just over epsilon apart": [[0.6, 0.399]],
+    "one best and four tied, just over epsilon below": [[0.6, *[0.399] * 4]],
+    "two tied for best and three just too low": [[0.6, 0.6, *[0.399] * 3]],
+    "three games, near 0, a half and 1": [[0.201, 0, 0], [0.6, 0.399, 0.6], [1, 0.799, 0.799]],
+}
+HARD_EPSILON = 0.2
+
+
+def estimates(data, runs=3):
+    print("| Table | Allocator |", " | ".join(f"{n} a pair" for n in MATCHES_A_PAIR), "|")
+    print("|---|---" + "|--:" * len(MATCHES_A_PAIR) + "|")
+    tables = {name: real_table(data, name) for name in ("gvgai", "ludii-matches")}
+    tables |= {"independent means": independent_means(100, 20, 0)}
+    tables |= {"ludii-heuristics": real_table(data, "ludii-heuristics")}
+    for name, table in tables.items():
+        pairs = len(table.pairs)
+        wanted = [n for n in MATCHES_A_PAIR if n * pairs <= 130_000]
+        protocol = Protocol(wanted[-1] * pairs, every=3 * pairs, free_match=False)
+        for spec in ("uniform", "rcp", "pooled"):
+            found = [
+                (np.mean(list(estimate_regret(point.allocator).values())), point.regret)
+                for run in range(runs * 4 if pairs < 1000 else runs)
+                for point in replay_run(table, spec, protocol, run)
+                if point.matches // pairs in wanted
+            ]
+            estimated, true = np.reshape(found, (-1, len(wanted), 2)).mean(axis=0).T
+            ratios = (f"{ratio:.2f}" for ratio in estimated / true)
+            print(f"| {name} | `{spec}` |", " | ".join(ratios), "|", flush=True)
+
+
+def play_until_confident(table, spec, seed, batch_share=0.0):
+    """The matches played, and how far the worst recommendation lies below its game's best.
+
+    With `batch_share`, an ask plays that share of its pair's matches so far, all at once.
+    """
+    rng, allocator = np.random.default_rng(seed), make_allocator(spec, table.agents, seed)
+    while not allocator.finished():
+        pair = allocator.ask()
+        number = table.numbers[pair]
+        matches = 1 + int(batch_share * allocator.tallies.count.item(number))
+        wins = float(rng.binomial(matches, table.means.item(number)))
+        allocator.withdraw(*pair)
+        allocator.load(*pair, Tally(matches, wins, wins))
+    best = np.zeros(len(table.agents))
+    np.maximum.at(best, table.game_of, table.means)
+    chosen = [table.numbers[pair] for pair in allocator.best().items()]
+    return allocator.tallies.matches, (best[table.game_of[chosen]] - table.means[chosen]).max()
+
+
+def cost(data, runs=3):
+    print("| Bound | Matches on gvgai | Share of PAC's | Worst miss |\n|---|--:|--:|--:|")
+    table, pac = real_table(data, "gvgai"), None
+    for bound in ("pac", "mixture"):
+        spec = f"confident:epsilon=0.1,delta=0.05,bound={bound}"
+        matches, misses = np.transpose(
+            [play_until_confident(table, spec, seed, 0.02) for seed in range(runs)]
+        )
+        pac = pac or matches.mean()
+        print(
+            f"| `{bound}` | {matches.mean():,.0f} | {matches.mean() / pac:.2f} "
+            f"| {misses.max():.3f} |",
+            flush=True,
+        )
+
+
+def errors(data, runs=300):
+    print("| Table | Delta | Campaigns with a miss | Mean matches |\n|---|--:|--:|--:|")
+    for name, means in HARD_TABLES.items():
+        for delta in (0.05, 0.5):
+            spec = f"confident:epsilon={HARD_EPSILON},delta={delta}"
+            table = table_of(np.array(means))
+            matches, misses = np.transpose(
+                [play_until_confident(table, spec, seed) for seed in range(runs)]
+            )
+            missed = np.count_nonzero(misses > HARD_EPSILON)
+            print(f"| {name} | {delta} | {missed} of {runs} | {matches.mean():,.0f} |", flush=True)
+
+
+PARTS = {"estimate": estimates, "cost": cost, "errors": errors}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--only", type=click.Choice(list(PARTS)))
+def main(data, only):
+    for name in [only] if only else PARTS:
+        PARTS[name](data)
+        print()
+
+
+if __name__ == "__main__":
+    main()
