@@ -1,6 +1,6 @@
 """Time one ask plus tell of each allocator against SMPyBandits' UCB, and measure memory.
 
-    python benchmarks/allocator_speed.py --peer-python /path/to/venv/bin/python
+    python -m benchmarks.allocator_speed --peer-python /path/to/venv/bin/python
 
 SMPyBandits 0.9.7 needs scipy<1.14, so it gets an environment of its own. Without one, the only
 baseline is RCP recomputed in full with numpy. Times are process CPU time, after one match of

@@ -1,7 +1,7 @@
 """Play one match of each of many games in a real worker, and print every one that does not score.
 
-    python benchmarks/engine_survey.py ludii --sample 100 --set move_seconds=0.01 --set max_turns=30
-    python benchmarks/engine_survey.py gvgai --agent simpleRandom
+    python -m benchmarks.engine_survey ludii --sample 100 --set move_seconds=0.01 --set max_turns=30
+    python -m benchmarks.engine_survey gvgai --agent simpleRandom
 
 Each game gets one agent, drawn from the default or named ones that can play it.
 """

@@ -1,6 +1,6 @@
 """Compare real Ludii matches through rcp-run with a bare warm loop and with a fresh JVM a match.
 
-    LUDII_JAR=Ludii.jar python benchmarks/ludii_overhead.py
+    LUDII_JAR=Ludii.jar python -m benchmarks.ludii_overhead
 
 All three play Alpha-Beta against UCT at 0.5 s a move, on one core. Matches differ in length, so
 each is judged by its wall time for each second spent in moves. The warm ones' start-up is left out.

@@ -1,6 +1,6 @@
 """Print the mean reward of every default OpenSpiel pair as a Markdown table.
 
-python benchmarks/openspiel_lineup.py --matches 600
+python -m benchmarks.openspiel_lineup --matches 600
 """
 
 import time

@@ -1,8 +1,8 @@
 """Rerun the RCP paper's comparison, print its tables as Markdown, and draw its figures.
 
-    python benchmarks/paper_comparison.py DATA --images docs/images
+    python -m benchmarks.paper_comparison DATA --images docs/images
 
-DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/paper-comparison.md.
+DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/benchmarks.md.
 """
 
 from dataclasses import replace
@@ -11,14 +11,13 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.tables import real_table
 from rcp_runner.replay.comparison import Comparison, compare
 from rcp_runner.replay.figures import save_figure
-from rcp_runner.replay.recording import read_recording
 from rcp_runner.replay.results import summary
 from rcp_runner.replay.run import Protocol
-from rcp_runner.tables.options import TableOptions
 
-TABLES = {"gvgai": "gvgai.csv", "ludii": "ludii-heuristics.csv"}
+TABLES = {"gvgai": "gvgai", "ludii": "ludii-heuristics"}
 PAPER = (
     "rcp",
     "ucb-e",
@@ -82,10 +81,9 @@ def only(comparison: Comparison, *specs: str) -> Comparison:
 @click.option("--workers", default=1)
 def main(data: Path, images: Path | None, runs: int, other_runs: int, workers: int) -> None:
     for name, file in TABLES.items():
-        # A few of the GVGAI means are below 0.
-        recording = read_recording(data / file, TableOptions(clip=True))
+        recording = real_table(data, file)
         comparison = compare(recording, PAPER + RULES, Protocol(runs=runs), workers)
-        print(f"\n## {file}")
+        print(f"\n## {file}.csv")
         print_table(comparison)
         print_margins(comparison)
         print_table(compare(recording, OTHERS, Protocol(runs=other_runs), workers))

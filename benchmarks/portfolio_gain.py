@@ -1,6 +1,6 @@
 """How far three estimates of the gain from picking per game lie from the truth.
 
-    python benchmarks/portfolio_gain.py DATA/gvgai.csv DATA/ludii-heuristics.csv
+    python -m benchmarks.portfolio_gain DATA
 
 RCP plays simulated wins and losses on each table's means, and on a table of equal agents, where
 there is nothing to gain. The truth is what its picks gain over the truly best single agent.
@@ -11,13 +11,12 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.tables import real_table
 from rcp_runner import make_allocator
 from rcp_runner.campaign.assessment import Assessment
 from rcp_runner.campaign.reader import PairRow
 from rcp_runner.campaign.standings import standings
-from rcp_runner.replay.recording import read_recording
 from rcp_runner.report.portfolio import judge
-from rcp_runner.tables.options import TableOptions
 
 MOST_GAMES = 108
 MATCHES_A_PAIR = (3, 30)
@@ -25,11 +24,11 @@ FOLDS = 5
 BLANK_ROW = PairRow._make([0] * len(PairRow._fields))
 
 
-@click.command()
-@click.argument("tables", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--runs", default=3)
-def main(tables, runs):
-    truths = {path.name: read_means(path) for path in tables}
+def main(data, runs):
+    truths = {name: first_means(real_table(data, name)) for name in ("gvgai", "ludii-heuristics")}
     truths["equal agents"] = {(f"g{g}", f"a{a}"): 0.5 for g in range(50) for a in range(10)}
     print("| table | matches a pair | truth | report | plain means | cross-validation |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -39,8 +38,7 @@ def main(tables, runs):
             print(f"| {name} | {matches} | {' | '.join(f'{gain:.3f}' for gain in row)} |")
 
 
-def read_means(path):
-    recording = read_recording(path, TableOptions(clip=True))
+def first_means(recording):
     games = list(recording.agents)[:MOST_GAMES]
     means = zip(recording.pairs, recording.means, strict=True)
     return {pair: mean for pair, mean in means if pair[0] in games}

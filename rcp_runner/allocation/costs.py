@@ -9,7 +9,7 @@ _SWEEPS = 5
 # How many matches, or pairs, a prediction counts for beside those that were measured.
 _PRIOR_WEIGHT = 0.5
 # Every match has overheads that its cost leaves out, so none is taken as all but free.
-_LEAST_COST = 1e-3
+_LEAST_COST = 1e-2
 
 
 class CostModel:

@@ -14,11 +14,11 @@ from rcp_runner.allocation.evidence import Evidence
 from rcp_runner.allocation.tallies import Floats, Ints
 
 _FACTORS = 5
-_SWEEPS = 8
+_SWEEPS = 20
 # What is assumed before any result: agents win half their matches and share one trait, the
 # game's ease. The guesses count for one or two agents, and the residual's for a few pairs.
 _USUAL_PROFILE = np.array([0.5, 0.1] + [0.0] * (_FACTORS - 1))
-_USUAL_SPREAD = 0.003
+_USUAL_SPREAD = 0.01
 _USUAL_RESIDUAL, _RESIDUAL_WEIGHT = 0.04, 100.0
 # Real residuals have heavy tails. Without a floor, the most played pairs would decide the fit.
 _LEAST_RESIDUAL = 0.012

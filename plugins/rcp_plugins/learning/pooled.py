@@ -114,8 +114,8 @@ class Pooled(IndexAllocator):
 
     def _least_played(self) -> int:
         pairs = np.flatnonzero(self.tallies.active)
-        effort = (self.tallies.started(pairs) + 1) * self._pair_costs[pairs]
-        return int(self.rng.choice(pairs[effort == effort.min()]))
+        started = self.tallies.started(pairs)
+        return int(self.rng.choice(pairs[started == started.min()]))
 
 
 class PooledCost(Pooled):

@@ -7,7 +7,7 @@ from rcp_runner.allocation.priors import ANGLES, GRID, angle
 from rcp_runner.allocation.tallies import Floats
 
 # The leader's matches count against every rival, not only the runner-up.
-_LEADER_WEIGHT = 1.5
+_LEADER_WEIGHT = 2.5
 
 
 def stakes_and_rates(posterior: Posterior) -> tuple[Floats, Floats]:
