@@ -209,7 +209,8 @@ class Table:
     def _warn_of_lookalikes(self, names: Iterable[str]) -> None:
         spellings: dict[str, str] = {}
         for name in dict.fromkeys(names):
-            first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+            plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+            first = spellings.setdefault(plain, name)
             if first != name:
                 log.warning("%s: %a and %a count as different names.", self.path, first, name)
                 return

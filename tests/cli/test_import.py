@@ -134,10 +134,11 @@ def test_new_names_are_warned_of_with_the_nearest(folder, warnings):
     assert "'randm'. Did you mean 'random'?" in agent
 
 
-def test_two_spellings_of_one_name_are_warned_of(tmp_path, warnings):
-    imported(tmp_path / "c", MATCHES, [("Hex", "uct", 1), ("hex", "-uct", 1)])
+@pytest.mark.parametrize("slip", ["hex", "Hex.", "He x"])
+def test_two_spellings_of_one_name_are_warned_of(tmp_path, warnings, slip):
+    imported(tmp_path / "c", MATCHES, [("Hex", "uct", 1), (slip, "-uct", 1)])
     (message,) = warnings.messages
-    assert "'Hex' and 'hex' count as different names" in message
+    assert f"'Hex' and '{slip}' count as different names" in message
 
 
 def test_a_running_campaign_is_left_alone(folder):
