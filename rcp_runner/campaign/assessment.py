@@ -11,6 +11,9 @@ from rcp_runner.campaign.store import Store
 from rcp_runner.errors import SetupError
 from rcp_runner.registry import Registry
 
+FORGET_ASSESSMENT = "DELETE FROM meta WHERE key = 'assessment'"
+"""For changes that make the stored one wrong rather than just old."""
+
 _STALE_AFTER_GROWTH = 1.05
 _SHARE_OF_TIME = 0.005
 _SHARE_OF_TIME_NEAR_TARGET = 0.2
@@ -64,11 +67,6 @@ def reading_allocator(config: Config) -> Allocator:
         return config.new_allocator(registry)
     except SetupError:
         return registry.make_allocator("rcp", {}, config.seed)
-
-
-def forget_assessment(store: Store) -> None:
-    """Queue the removal of the stored assessment, once it is wrong rather than just old."""
-    store.queue("DELETE FROM meta WHERE key = 'assessment'")
 
 
 class Assessor:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from rcp_runner.campaign import database
+from rcp_runner.campaign.assessment import FORGET_ASSESSMENT
 from rcp_runner.campaign.reader import CampaignReader, PairRow, SourceRow
 from rcp_runner.campaign.store import Store
 from rcp_runner.errors import RcpError, SetupError, unknown_name
@@ -177,7 +178,7 @@ def _record(
         )
         if earlier and not again and any(sums.seeds for sums in contents.pairs.values()):
             _notice_known_seeds(connection, path, contents, source)
-        connection.execute("DELETE FROM meta WHERE key = 'assessment'")
+        connection.execute(FORGET_ASSESSMENT)
     games, agents = (list(dict.fromkeys(names)) for names in zip(*contents.pairs, strict=True))
     for kind, names in (("game", games), ("agent", agents)):
         _warn_of_new_names(kind, names, known)

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from rcp_runner.campaign.assessment import forget_assessment
+from rcp_runner.campaign.assessment import FORGET_ASSESSMENT
 from rcp_runner.campaign.config import Config, Plan, Request
 from rcp_runner.campaign.reader import PairRow
 from rcp_runner.campaign.store import Store
@@ -80,7 +80,7 @@ def adopt(store: Store, plan: Plan, findings: Findings) -> None:
     if (before.games, before.agents) != (findings.games, findings.agents):
         _select_pairs(store, findings, before)
     if before.allocator_in_use() != plan.config.allocator_in_use():
-        forget_assessment(store)
+        store.queue(FORGET_ASSESSMENT)
     store.set_meta("config", config)
     store.set_meta("folder", plan.spec.folder)
     store.set_meta("fingerprint", earlier | findings.fingerprint)

@@ -8,6 +8,7 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from rcp_runner.campaign.assessment import FORGET_ASSESSMENT
 from rcp_runner.campaign.reader import CampaignReader
 from rcp_runner.campaign.store import Store
 from rcp_runner.errors import SetupError, unknown_name
@@ -132,5 +133,5 @@ def _recount(connection: sqlite3.Connection) -> None:
             f"(SELECT {key}, {', '.join(f'sum({name}) AS {name}' for name in sums)} "
             f"FROM addends GROUP BY {key}) AS fresh WHERE {table}.id = fresh.{key}"
         )
-    connection.execute("DELETE FROM meta WHERE key = 'assessment'")
+    connection.execute(FORGET_ASSESSMENT)
     connection.execute("DELETE FROM estimates")
