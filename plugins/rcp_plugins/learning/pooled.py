@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rcp_plugins.learning.costs import CostAware
 from rcp_plugins.learning.value import stakes_and_rates
 from rcp_runner import IndexAllocator
-from rcp_runner.allocation.costs import CostModel
 from rcp_runner.allocation.model import Model, batches, fit, fit_in_steps, one_thread
 from rcp_runner.allocation.tallies import Floats, Ints
 
@@ -18,7 +18,6 @@ _REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 10, 0.04
 _REFIT_PAIRS_AN_ASK = 20_000
 # This share of the effort goes to the least played pairs, whatever the model thinks of them.
 _AUDIT_SHARE = 0.01
-_FLIGHT = 2
 
 
 class Pooled(IndexAllocator):
@@ -54,7 +53,7 @@ class Pooled(IndexAllocator):
         _, stakes, rates = self._values[game]
         costs = self._pair_costs[pairs] = self._costs_of(pairs)
         # Matches in flight will expose part of the stake before this one does.
-        return stakes * rates / (costs * (1 + rates * self.tallies.in_flight[pairs]) ** _FLIGHT)
+        return stakes * rates / (costs * (1 + rates * self.tallies.in_flight[pairs]) ** 2)
 
     def estimates(self) -> Floats:
         """Posterior means. An unplayed pair has one too, once the campaign has any result."""
@@ -118,19 +117,10 @@ class Pooled(IndexAllocator):
         return int(self.rng.choice(pairs[started == started.min()]))
 
 
-class PooledCost(Pooled):
+class PooledCost(CostAware, Pooled):
     """Like `pooled`, but for each second of compute rather than each match."""
 
     name = "pooled-cost"
 
-    def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
-        super().__init__(settings, seed, budget)
-        self._costs = CostModel(self.tallies)
-
-    def choose(self) -> int:
-        if self._costs.refit():
-            self.rescore_all()
-        return super().choose()
-
     def _costs_of(self, pairs: Ints) -> Floats:
-        return self._costs.expected(pairs)
+        return self.costs.expected(pairs)

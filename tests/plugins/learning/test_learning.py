@@ -112,6 +112,16 @@ def test_zero_or_missing_costs_change_nothing(spec, plain, cost):
     assert asks(spec) == asks(plain)
 
 
+def test_all_but_free_matches_do_not_swamp_a_campaign():
+    def outcome(game, agent):
+        return (float(agent == "a"), 1e-6) if game == "settled" else (rng.randrange(2), 1)
+
+    rng, games = random.Random(0), ["settled", *map(str, range(20))]
+    allocator = make_allocator("pooled-cost", {game: ["a", "b"] for game in games}, seed=1)
+    asked = play(allocator, 2000, outcome)
+    assert asked["settled", "a"] + asked["settled", "b"] < 300
+
+
 def test_the_unit_of_cost_changes_nothing():
     def regrets(unit):
         rng = random.Random(0)

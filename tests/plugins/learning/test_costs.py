@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from rcp_plugins.learning.costs import CostModel
 from rcp_runner import Tally
-from rcp_runner.allocation.costs import CostModel
 from rcp_runner.allocation.tallies import Tallies
 
 GAME_COSTS = {f"game {number}": 2.0**number for number in range(8)}

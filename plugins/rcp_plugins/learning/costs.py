@@ -1,7 +1,10 @@
 """What a pair's next match is likely to cost."""
 
+from typing import Any
+
 import numpy as np
 
+from rcp_runner import IndexAllocator
 from rcp_runner.allocation.tallies import Floats, Ints, Tallies
 
 _REFIT_GROWTH = 1.25
@@ -58,6 +61,19 @@ class CostModel:
         predicted = np.exp(effects + levels.sum() / (len(levels) + _PRIOR_WEIGHT))
         expected: Floats = (spent + _PRIOR_WEIGHT * predicted) / (costed + _PRIOR_WEIGHT)
         return np.maximum(expected, _LEAST_COST)
+
+
+class CostAware(IndexAllocator):
+    """Keeps `costs` fitted, for an allocator whose scores use them."""
+
+    def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
+        super().__init__(settings, seed, budget)
+        self.costs = CostModel(self.tallies)
+
+    def choose(self) -> int:
+        if self.costs.refit():
+            self.rescore_all()
+        return super().choose()
 
 
 def _shrunk_means(groups: Ints, values: Floats, size: int) -> Floats:
