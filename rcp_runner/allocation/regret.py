@@ -9,6 +9,7 @@ from rcp_runner.allocation.tallies import Floats
 
 # Draws are shared among the pairs. In a large campaign, the games' errors average out.
 _TOTAL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 20, 4000
+_EXTREMES_TOGETHER = 1.3
 _EDGES = np.sin(np.linspace(0, np.pi / 2, CELLS + 1)) ** 2
 
 
@@ -54,6 +55,9 @@ def _draw_means(posterior: Posterior, draws: int, rng: np.random.Generator) -> F
     normal = np.einsum("pf,pfd->pd", prediction.loadings, traits[evidence.game])
     normal *= np.sqrt(prediction.reliance.clip(0) / prediction.residual)[:, None]
     normal += rng.standard_normal((pairs, draws))
+    # Near 0 and 1, surprises come together: a game that beats one agent outright may beat all.
+    extremity = _EXTREMES_TOGETHER * (1 - 2 * posterior.mean) ** 4
+    normal += extremity[:, None] * rng.standard_normal((len(roots), draws))[evidence.game]
 
     # Offsetting each row's distribution function lets one interpolation invert them all.
     offsets = 2 * np.arange(pairs)[:, None]

@@ -12,7 +12,7 @@ import click
 
 from rcp_runner.campaign import database
 from rcp_runner.cli.options import adapter_options, completing, framework_option, make_request
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.errors import RcpError, SetupError, unknown_name
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,14 @@ class _Commands(click.Group):
         if cmd_name not in _SUBCOMMANDS:
             return None
         return import_module(f"{__package__}.{_SUBCOMMANDS[cmd_name]}").command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _SUBCOMMANDS and not ctx.resilient_parsing:
+            raise SetupError(
+                f"{unknown_name('command', args[0], _SUBCOMMANDS)} To play matches, give only "
+                "options, such as --framework NAME, --config FILE or --campaign DIR."
+            )
+        return super().resolve_command(ctx, args)
 
 
 @click.command(

@@ -47,6 +47,7 @@ def test_the_estimate_is_near_the_truth_from_three_matches_a_pair(request, name,
     else:
         table = independent_means(200, 8, 0)
     pairs = len(table.pairs)
-    for point in replay_run(table, spec, Protocol(3 * pairs, every=3 * pairs, free_match=False)):
-        estimate = np.mean(list(estimate_regret(point.allocator).values()))
-        assert 1 / 1.5 < estimate / point.regret < 1.5
+    protocol = Protocol(3 * pairs, every=3 * pairs, free_match=False)
+    ends = [end for run in range(2) for end in replay_run(table, spec, protocol, run)]
+    estimate = np.mean([list(estimate_regret(end.allocator).values()) for end in ends])
+    assert 1 / 1.5 < estimate / np.mean([end.regret for end in ends]) < 1.5

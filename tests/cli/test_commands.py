@@ -114,3 +114,8 @@ def test_shell_completion_offers_frameworks(rcp):
     words = {"COMP_WORDS": "rcp-run --framework lu", "COMP_CWORD": "2"}
     done = rcp(env={**os.environ, **words, "_RCP_RUN_COMPLETE": "bash_complete"})
     assert done.stdout == "plain,ludii\n"
+
+
+def test_a_stray_word_gets_the_nearest_command_and_the_way_to_play(rcp):
+    assert "Did you mean 'status'" in rcp("stats", "demo", code=2).stderr
+    assert "--framework NAME" in rcp("ludii", code=2).stderr

@@ -95,10 +95,10 @@ def test_matches_in_flight_spread_over_equal_games(spec):
 
 @pytest.mark.parametrize("spec", ["rcp-cost", "pooled-cost"])
 def test_cheap_matches_are_preferred_and_dear_ones_still_played(spec):
-    rng = random.Random(0)
-    allocator = make_allocator(spec, {game: ["a", "b"] for game in ("cheap", "dear")}, seed=1)
-    asked = play(allocator, 800, lambda game, _: (rng.randrange(2), 1 if game == "cheap" else 30))
-    assert 4 <= asked["dear", "a"] + asked["dear", "b"] < 200
+    rng, costs = random.Random(0), {str(game): 30 if game % 2 else 1 for game in range(20)}
+    allocator = make_allocator(spec, {game: ["a", "b"] for game in costs}, seed=1)
+    asked = play(allocator, 1000, lambda game, _: (rng.randrange(2), costs[game]))
+    assert 20 <= sum(costs[game] == 30 for game, _ in asked.elements()) < 250
 
 
 @pytest.mark.parametrize("cost", [None, 0])
