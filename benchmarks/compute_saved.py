@@ -92,7 +92,8 @@ def print_table(unit, curves):
             ratios = resampled(each) / resampled(ours)
         low, high = np.nanquantile(ratios, [0.1, 0.9], method="nearest")
         times = each.needed() / ours.needed()
-        print(f"| `{spec}` | {each.needed():,.1f} | {times:.1f} | {low:.1f} to {high:.1f} |")
+        spread = "" if each is ours else f"{low:.1f} to {high:.1f}"
+        print(f"| `{spec}` | {each.needed():,.1f} | {times:.1f} | {spread} |")
 
 
 def draw(axes, title, unit, curves):

@@ -40,12 +40,13 @@ def estimates(data, runs=3):
         for spec in ("uniform", "rcp", "pooled"):
             found = [
                 (np.mean(list(estimate_regret(point.allocator).values())), point.regret)
-                for run in range(runs * 4 if pairs < 1000 else runs)
+                for run in range(runs * 4 if pairs < 2500 else runs)
                 for point in replay_run(table, spec, protocol, run)
                 if point.matches // pairs in wanted
             ]
             estimated, true = np.reshape(found, (-1, len(wanted), 2)).mean(axis=0).T
-            ratios = (f"{ratio:.2f}" for ratio in estimated / true)
+            ratios = [f"{ratio:.2f}" for ratio in estimated / true]
+            ratios += [""] * (len(MATCHES_A_PAIR) - len(wanted))
             print(f"| {name} | `{spec}` |", " | ".join(ratios), "|", flush=True)
 
 
