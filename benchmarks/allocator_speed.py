@@ -20,7 +20,7 @@ from rcp_runner import make_allocator
 from rcp_runner.allocation.intervals import wilson
 
 GAMES, AGENTS = 1_085, 29
-SPECS = ("rcp", "rcp:interval=kl-ucb", "rcp:interval=pac", "rcp:interval=jeffreys")
+SPECS = ("rcp", "rcp:interval=kl-ucb", "rcp:interval=pac", "pooled", "pooled-cost")
 
 PEER = """
 import sys, time

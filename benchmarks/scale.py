@@ -113,7 +113,7 @@ def optuna_step(folder, steps=300):
 def durable_steps(folder, small, large):
     click.echo("One durable ask and record, one match at a time")
     rounds = [
-        (optuna_step(folder), *(play(c, 2000, "--workers", 1) for c in (small, large)))
+        (optuna_step(folder), *(play(c, 5000, "--workers", 1) for c in (small, large)))
         for _ in range(REPEATS)
     ]
     theirs, *ours = map(statistics.median, zip(*rounds, strict=True))
