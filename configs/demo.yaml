@@ -1,7 +1,7 @@
 # Six agents on eight small OpenSpiel games: about 30 seconds on two cores, with no set-up.
 #   rcp-run --config configs/demo.yaml
 framework: openspiel
-matches: 5000
+matches: 6000
 seed: 1
 
 games:
