@@ -8,6 +8,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def matches_played(matches: int, budget: int | None) -> str:
+    if budget is None:
+        return counted(matches, "match")
+    return f"{matches:,} of {counted(budget, 'match')}"
+
+
 def some_of(names: Sequence[str], most: int = 10) -> str:
     """The first few names, and how many others there are."""
     more = len(names) - most

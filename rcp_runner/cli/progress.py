@@ -16,7 +16,7 @@ from rcp_runner.campaign.assessment import mean_regret
 from rcp_runner.campaign.loop import Progress
 from rcp_runner.cli.summary import regret_holders
 from rcp_runner.durations import format_duration
-from rcp_runner.wording import counted
+from rcp_runner.wording import counted, matches_played
 
 log = logging.getLogger(__name__)
 
@@ -68,8 +68,7 @@ class ProgressDisplay:
     def _counts(self, progress: Progress, now: float) -> str:
         since, before = self._samples[0]
         rate = (progress.played - before) / max(now - since, 1e-3)
-        of_budget = "" if progress.budget is None else f" of {progress.budget:,}"
-        parts = [f"{progress.matches:,}{of_budget} matches"]
+        parts = [matches_played(progress.matches, progress.budget)]
         left = progress.time_left
         if rate:
             parts.append(f"{rate:,.1f}/s" if rate >= 1 else f"{rate * 3600:,.0f}/h")

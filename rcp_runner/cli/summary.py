@@ -10,7 +10,7 @@ from rcp_runner.campaign.standings import PairResult, Standing
 from rcp_runner.campaign.status import Status
 from rcp_runner.cli.text import columns, printable
 from rcp_runner.durations import format_duration
-from rcp_runner.wording import counted, some_of
+from rcp_runner.wording import counted, matches_played, some_of
 
 _MOST_LISTED = 10
 _MESSAGE_WIDTH = 200
@@ -93,7 +93,6 @@ def _mean(pair: PairResult) -> str:
 
 
 def _totals(status: Status) -> Iterator[str]:
-    budget = "" if status.config.matches is None else f" of {status.config.matches:,}"
     state = "finished" if status.finished else "not running"
     if status.owner:
         state = f"running as process {status.owner['pid']} on {status.owner['host']}"
@@ -101,7 +100,7 @@ def _totals(status: Status) -> Iterator[str]:
     yield printable(f"{status.folder} ({about if status.framework else 'imports only'}): {state}")
     forfeits = sum(pair.forfeits for pair in status.pairs)
     yield (
-        f"{status.matches:,}{budget} matches, "
+        f"{matches_played(status.matches, status.config.matches)}, "
         f"{format_duration(sum(host.wall for host in status.hosts))} of play, "
         f"{counted(forfeits, 'forfeit')}, "
         f"{counted(sum(row.failures for row in status.failures), 'failure')}"
