@@ -119,3 +119,9 @@ def test_shell_completion_offers_frameworks(rcp):
 def test_a_stray_word_gets_the_nearest_command_and_the_way_to_play(rcp):
     assert "Did you mean 'status'" in rcp("stats", "demo", code=2).stderr
     assert "--framework NAME" in rcp("ludii", code=2).stderr
+
+
+def test_a_single_match_is_not_counted_in_the_plural(rcp):
+    done = rcp(*TOY, "--matches", 1)
+    assert "1 of 1 match," in done.stdout
+    assert "1 matches" not in done.stdout + done.stderr
