@@ -179,6 +179,22 @@ def test_a_job_that_the_queue_refused_is_submitted_again(tmp_path):
     assert "the queue is full" in run.stderr and "Traceback" not in run.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in queue uses GNU sed")
+def test_the_scheduler_outlasts_the_jobs_that_it_cancels(tmp_path):
+    """A Dask worker hangs if the scheduler closes it just as the queue's signal arrives."""
+    env = fake_batch_system(tmp_path, "slurm")
+    # As in a real queue, the command returns before the signal is sent.
+    (tmp_path / "bin" / "scancel").write_text(
+        '#!/bin/sh\n(sleep 0.5; kill "$1") >/dev/null 2>&1 &\n'
+    )
+    options = (*cluster_config(tmp_path, "slurm"), "--matches", 10)
+    with Background(tmp_path, *TOY, *options, env=env) as run:
+        assert run.wait() == 0, run.stderr
+        wait_until(lambda: not run.family())
+    said = next(tmp_path.glob("job.*.log")).read_text()
+    assert "Received signal SIGTERM" in said and "scheduler-close" not in said
+
+
 def test_cluster_mistakes_name_the_remedy(rcp, tmp_path):
     env = {**os.environ, "PATH": str(tmp_path)}
     done = rcp(*TOY, *cluster_config(tmp_path, "pbs"), code=2, env=env)

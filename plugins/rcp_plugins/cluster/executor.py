@@ -81,7 +81,7 @@ class DaskExecutor(Executor):
             self._dismiss(address)
         self._client.close()
         if cluster:
-            cluster.close()
+            self._jobs.stop(cluster)
 
     def _send(self, seat: _Seat, job: Job | None) -> None:
         """Tasks are pinned to their Dask worker, so that only we decide what is run again."""

@@ -17,6 +17,7 @@ RESUBMIT_SECONDS = 60.0
 
 _CLUSTERS = {"slurm": "SLURMCluster", "pbs": "PBSCluster", "sge": "SGECluster"}
 _LOOPBACK = "127.0.0.1:0"
+_LEAVE_SECONDS = 5.0
 
 
 class _NotingRefusal:
@@ -48,7 +49,7 @@ def start(settings: DaskSettings, logs: Path) -> Any:
     except (OSError, TypeError, ValueError, RuntimeError) as error:
         raise _no_job(settings, error) from None
     cluster.scale(jobs=settings.jobs)
-    cluster.sync(_submitted, cluster)
+    cluster.sync(_queue_told, cluster)
     refusals = [job.refusal for job in cluster.workers.values()]
     if all(refusals):
         cluster.close()
@@ -68,6 +69,19 @@ def top_up(cluster: Any, jobs: int) -> None:
         log.warning("Submitting again after a refusal: %s", next(iter(refused.values())))
         cluster.sync(cluster.scale_down, list(refused))
     cluster.scale(jobs=jobs)
+
+
+def stop(cluster: Any) -> None:
+    """Cancel the jobs, and let their workers leave before the scheduler closes.
+
+    A Dask worker that is told to close just as the queue's signal arrives never exits.
+    """
+    cluster.scale(0)
+    cluster.sync(_queue_told, cluster)
+    deadline = time.monotonic() + _LEAVE_SECONDS
+    while cluster.scheduler.workers and time.monotonic() < deadline:
+        time.sleep(0.05)
+    cluster.close()
 
 
 def _options(settings: DaskSettings, logs: Path) -> dict[str, Any]:
@@ -92,7 +106,7 @@ def _options(settings: DaskSettings, logs: Path) -> dict[str, Any]:
     }
 
 
-async def _submitted(cluster: Any) -> None:
+async def _queue_told(cluster: Any) -> None:
     await cluster
 
 
