@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -26,8 +27,8 @@ def rcp(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def shared_data():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip(f"other people's result tables are not in {folder}")
-    return folder
+def published_tables():
+    folder = os.environ.get("RCP_TABLES")
+    if not folder:
+        pytest.skip("set RCP_TABLES to the folder of the tables listed in docs/benchmarks.md")
+    return Path(folder).resolve()

@@ -152,8 +152,8 @@ def test_matches_in_flight_spread_over_equal_pairs():
     assert set(asks(played_once("rcp", rewards), 64).values()) == {2}
 
 
-def test_regret_on_the_gvgai_table_holds_with_64_matches_in_flight(shared_data):
-    recording = read_recording(shared_data / "gvgai.csv", TableOptions(clip=True))
+def test_regret_on_the_gvgai_table_holds_with_64_matches_in_flight(published_tables):
+    recording = read_recording(published_tables / "gvgai.csv", TableOptions(clip=True))
 
     def regrets(in_flight):
         runs = (replay_run(recording, "rcp", Protocol(in_flight=in_flight), n) for n in range(3))

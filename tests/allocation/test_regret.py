@@ -43,7 +43,7 @@ def test_regret_lies_in_the_games_that_are_open():
 @pytest.mark.parametrize("name", ["independent", "gvgai"])
 def test_the_estimate_is_near_the_truth_from_three_matches_a_pair(request, name, spec):
     if name == "gvgai":
-        table = real_table(request.getfixturevalue("shared_data"), name)
+        table = real_table(request.getfixturevalue("published_tables"), name)
     else:
         table = independent_means(200, 8, 0)
     pairs = len(table.pairs)

@@ -207,7 +207,7 @@ def test_any_name_comes_back_unchanged(game, agent):
         ("ludii-matrix-percent.csv", {"percent": True}, Shape.MATRIX, 774, 40),
     ],
 )
-def test_real_tables(shared_data, name, options, shape, rows, games):
-    with open_table(shared_data / name, TableOptions(**options)) as table:
+def test_real_tables(published_tables, name, options, shape, rows, games):
+    with open_table(published_tables / name, TableOptions(**options)) as table:
         found = [row.game for row in table]
     assert (table.shape, len(found), len(set(found))) == (shape, rows, games)

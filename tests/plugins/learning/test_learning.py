@@ -40,8 +40,11 @@ def test_related_games_halve_the_regret_and_unrelated_ones_do_no_harm():
     assert share_of_rcps_regret(independent_means(60, 8, 0), "pooled", Protocol(2500), 2) < 1.05
 
 
-def test_pooled_beats_rcp_on_the_gvgai_table(shared_data):
-    assert share_of_rcps_regret(real_table(shared_data, "gvgai"), "pooled", Protocol(10_000)) < 0.6
+def test_pooled_beats_rcp_on_the_gvgai_table(published_tables):
+    assert (
+        share_of_rcps_regret(real_table(published_tables, "gvgai"), "pooled", Protocol(10_000))
+        < 0.6
+    )
 
 
 def test_a_new_game_is_judged_from_a_few_of_its_agents():
