@@ -17,7 +17,7 @@ import click
 import numpy as np
 
 from rcp_runner import make_allocator
-from rcp_runner.allocation.intervals import wilson
+from rcp_runner.stats.intervals import wilson
 
 GAMES, AGENTS = 1_085, 29
 SPECS = ("rcp", "rcp:interval=kl-ucb", "rcp:interval=pac", "pooled", "pooled-cost")

@@ -18,9 +18,9 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from benchmarks.tables import real_table
 from rcp_runner import make_allocator, read_campaign
-from rcp_runner.plotting import plot_style
 from rcp_runner.replay.recording import read_recording
-from rcp_runner.replay.run import Protocol, replay_run
+from rcp_runner.replay.trial import Protocol, replay_run
+from rcp_runner.support.plotting import plot_style
 
 TARGET = 0.01
 DEMO = Path(__file__).parents[1] / "configs" / "demo.yaml"

@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.tables import independent_means, real_table
 from rcp_runner.replay.comparison import compare, mean_and_sd
 from rcp_runner.replay.recording import Recording
-from rcp_runner.replay.run import Protocol
+from rcp_runner.replay.trial import Protocol
 
 COSTED = ("rcp-cost", "pooled-cost")
 FLEETS = (64, 512)

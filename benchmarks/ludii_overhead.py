@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import click
 
-from rcp_runner.campaign.reader import CampaignReader
+from rcp_runner.store.reader import CampaignReader
 
 GAME, AGENT, MOVE_SECONDS = "Domineering", "MaterialPos", 0.5
 

@@ -15,7 +15,7 @@ from benchmarks.tables import real_table
 from rcp_runner.replay.comparison import Comparison, compare
 from rcp_runner.replay.figures import save_figure
 from rcp_runner.replay.results import summary
-from rcp_runner.replay.run import Protocol
+from rcp_runner.replay.trial import Protocol
 
 TABLES = {"gvgai": "gvgai", "ludii": "ludii-heuristics"}
 PAPER = (

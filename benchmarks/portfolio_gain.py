@@ -13,10 +13,10 @@ import numpy as np
 
 from benchmarks.tables import real_table
 from rcp_runner import make_allocator
-from rcp_runner.campaign.assessment import Assessment
-from rcp_runner.campaign.reader import PairRow
-from rcp_runner.campaign.standings import standings
-from rcp_runner.report.portfolio import judge
+from rcp_runner.analysis.assessment import Assessment
+from rcp_runner.analysis.portfolio import judge
+from rcp_runner.analysis.standings import standings
+from rcp_runner.store.reader import PairRow
 
 MOST_GAMES = 108
 MATCHES_A_PAIR = (3, 30)

@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.tables import independent_means, real_table, table_of
 from rcp_runner import Tally, make_allocator
-from rcp_runner.allocation.regret import estimate_regret
-from rcp_runner.replay.run import Protocol, replay_run
+from rcp_runner.replay.trial import Protocol, replay_run
+from rcp_runner.stats.regret import estimate_regret
 
 MATCHES_A_PAIR = (3, 6, 12, 18)
 # Rivals a hair more than epsilon below the best are the likeliest to be certified by mistake.
@@ -39,7 +39,16 @@ def estimates(data, runs=3):
         protocol = Protocol(wanted[-1] * pairs, every=3 * pairs, free_match=False)
         for spec in ("uniform", "rcp", "pooled"):
             found = [
-                (np.mean(list(estimate_regret(point.allocator).values())), point.regret)
+                (
+                    np.mean(
+                        list(
+                            estimate_regret(
+                                point.allocator.tallies, point.allocator.best()
+                            ).values()
+                        )
+                    ),
+                    point.regret,
+                )
                 for run in range(runs * 4 if pairs < 2500 else runs)
                 for point in replay_run(table, spec, protocol, run)
                 if point.matches // pairs in wanted

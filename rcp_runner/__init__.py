@@ -3,36 +3,46 @@
 The names listed here are the whole public interface; every submodule but `testing` is private.
 """
 
-from rcp_runner.adapter import Adapter, Match, Result
-from rcp_runner.allocation.base import Allocator
-from rcp_runner.allocation.index import IndexAllocator
-from rcp_runner.allocation.tallies import Tally
 from rcp_runner.api import Results, read_campaign, run_campaign
-from rcp_runner.errors import RcpError, SetupError
-from rcp_runner.hookspecs import hookimpl
-from rcp_runner.registry import make_allocator
-from rcp_runner.settings import Settings
-from rcp_runner.workers.executor import Executor, Job, Outcome, WorkerSpec
+from rcp_runner.contracts.adapter import Adapter, Match, Result
+from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
+from rcp_runner.contracts.hooks import hookimpl
+from rcp_runner.contracts.index import IndexAllocator
+from rcp_runner.contracts.registry import make_allocator
+from rcp_runner.stats.tallies import TIE, Floats, Ints, Tallies, Tally
+from rcp_runner.support.errors import RcpError, SetupError, unknown_name
+from rcp_runner.support.process_group import ProcessGroup, describe_exit
+from rcp_runner.support.settings import Settings, parse_settings, split_spec
 from rcp_runner.workers.local import LocalExecutor
 
 __all__ = [
+    "TIE",
     "Adapter",
     "Allocator",
     "Executor",
+    "Floats",
     "IndexAllocator",
+    "Ints",
     "Job",
     "LocalExecutor",
     "Match",
     "Outcome",
+    "ProcessGroup",
     "RcpError",
     "Result",
     "Results",
     "Settings",
     "SetupError",
+    "Tallies",
     "Tally",
     "WorkerSpec",
+    "describe_exit",
     "hookimpl",
     "make_allocator",
+    "parse_settings",
     "read_campaign",
     "run_campaign",
+    "split_spec",
+    "unknown_name",
 ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rcp_runner.campaign.status import Status
+    from rcp_runner.analysis.status import Status
 
 
 class Results:
@@ -56,7 +56,7 @@ class Results:
 
 def read_campaign(folder: str | os.PathLike[str]) -> Results:
     """The results of the campaign in `folder`, which may be running."""
-    from rcp_runner.campaign.status import read_status
+    from rcp_runner.analysis.status import read_status
 
     return Results(read_status(Path(folder)))
 
@@ -69,9 +69,10 @@ def run_campaign(
     `keys` are those of a config file, and override the file `config`. A signal stops the campaign
     cleanly and then takes its usual course, so Ctrl-C ends in KeyboardInterrupt.
     """
-    from rcp_runner.campaign import database, run
-    from rcp_runner.campaign.config import Request
-    from rcp_runner.campaign.stopping import StopRequests
+    from rcp_runner.config.plan import Request
+    from rcp_runner.run import coordinator
+    from rcp_runner.run.signals import StopRequests
+    from rcp_runner.store import database
 
     folder = Path(folder)
     flags = {key: value for key, value in keys.items() if value is not None}
@@ -81,7 +82,7 @@ def run_campaign(
         is_one = isinstance(plugins, str | os.PathLike)
         flags["plugins"] = list(map(os.fspath, [plugins] if is_one else plugins))
     stop = StopRequests()
-    run.run(folder, Request(flags, Path(config) if config else None), stop)
+    coordinator.run(folder, Request(flags, Path(config) if config else None), stop)
     if stop.signal:
         signal.raise_signal(stop.signal)
     return read_campaign(folder)

@@ -67,5 +67,5 @@ def test_importing_the_package_loads_no_campaign_machinery():
     program = "import rcp_runner, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "rcp_runner.api" in loaded
-    heavy = ("rcp_runner.campaign", "rcp_runner.report", "matplotlib", "pandas")
+    heavy = ("rcp_runner.store", "rcp_runner.report", "matplotlib", "pandas")
     assert not [name for name in loaded if name.startswith(heavy)]

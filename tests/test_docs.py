@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rcp_runner.campaign.config import Config, Request, make_plan
+from rcp_runner.config.keys import Config
+from rcp_runner.config.plan import Request, make_plan
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

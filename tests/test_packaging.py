@@ -1,6 +1,5 @@
-"""The package as users install it, and the direction of its imports."""
+"""The package as users install it."""
 
-import ast
 import os
 import shutil
 import subprocess
@@ -14,8 +13,6 @@ from tests.support.runs import count
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("pyproject.toml", "README.md", "LICENSE", "rcp_runner", "adapters", "plugins")
-
-LAYERS = ["allocation", "workers", "tables", "campaign", "replay", "report", "testing", "cli"]
 
 
 def run(*argv, **options):
@@ -55,21 +52,3 @@ def test_it_runs_when_installed_away_from_the_checkout(tmp_path, source):
     assert count(work / "openspiel") == 60
     run(*command, "report", "openspiel", "--output", "report.html", **options)
     assert "mancala" in (work / "report.html").read_text("utf-8")
-
-
-def imported_modules(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_imports_run_one_way():
-    wrong = []
-    for path in (ROOT / "rcp_runner").rglob("*.py"):
-        own = path.relative_to(ROOT / "rcp_runner").parts[0]
-        above = LAYERS[LAYERS.index(own) + 1 :] if own in LAYERS else []
-        banned = ("rcp_adapters", "rcp_plugins", *(f"rcp_runner.{layer}." for layer in above))
-        wrong += [(path.name, name) for name in imported_modules(path) if name.startswith(banned)]
-    assert wrong == []

@@ -6,9 +6,9 @@ import sys
 
 import click
 
-from rcp_runner.cli.run import command
+from rcp_runner.cli.root import command
 from rcp_runner.cli.text import printable
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.support.errors import RcpError, SetupError
 
 
 class _Console(logging.Handler):

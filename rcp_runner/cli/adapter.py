@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from rcp_runner.cli.options import adapter_options, completing, make_request
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.support.errors import RcpError, SetupError
 
 
 @click.group("adapter")

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from rcp_runner.campaign.status import read_status
+from rcp_runner.analysis.status import read_status
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.errors import SetupError
 from rcp_runner.report import exports
 from rcp_runner.report.output import STDOUT, writing
+from rcp_runner.support.errors import SetupError
 from rcp_runner.tables.text import write_csv
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from rcp_runner.campaign.imports import import_table
 from rcp_runner.cli.options import campaign_argument
+from rcp_runner.cli.table_options import table_options
 from rcp_runner.cli.text import printable
-from rcp_runner.tables.options import TableOptions, table_options
-from rcp_runner.wording import counted
+from rcp_runner.store.imports import import_table
+from rcp_runner.support.wording import counted
+from rcp_runner.tables.options import TableOptions
 
 
 @click.command("import")

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from rcp_runner.campaign.config import Request, make_plan
 from rcp_runner.cli.options import adapter_options, framework_option, make_request
 from rcp_runner.cli.text import columns, printable
-from rcp_runner.settings import Settings
+from rcp_runner.config.plan import Request, make_plan
+from rcp_runner.support.settings import Settings
 from rcp_runner.workers.worker import Worker
 
 _KINDS = ("frameworks", "games", "agents", "settings", "allocators", "executors")

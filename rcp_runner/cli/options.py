@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from rcp_runner.campaign.config import Request
-from rcp_runner.errors import SetupError
-from rcp_runner.registry import Registry
+from rcp_runner.config.plan import Request
+from rcp_runner.contracts.registry import Registry
+from rcp_runner.support.errors import SetupError
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 

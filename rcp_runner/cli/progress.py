@@ -12,11 +12,11 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from rcp_runner.campaign.assessment import mean_regret
-from rcp_runner.campaign.loop import Progress
+from rcp_runner.analysis.assessment import mean_regret
 from rcp_runner.cli.summary import regret_holders
-from rcp_runner.durations import format_duration
-from rcp_runner.wording import counted, matches_played
+from rcp_runner.run.loop import Progress
+from rcp_runner.support.durations import format_duration
+from rcp_runner.support.wording import counted, matches_played
 
 log = logging.getLogger(__name__)
 

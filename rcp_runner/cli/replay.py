@@ -12,12 +12,13 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from rcp_runner.cli.options import completing
+from rcp_runner.cli.table_options import table_options
 from rcp_runner.cli.text import columns
-from rcp_runner.errors import SetupError
 from rcp_runner.replay.recording import EXAMPLE, Recording, read_recording
-from rcp_runner.replay.run import Protocol
-from rcp_runner.tables.options import TableOptions, table_options
-from rcp_runner.wording import counted
+from rcp_runner.replay.trial import Protocol
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.wording import counted
+from rcp_runner.tables.options import TableOptions
 from rcp_runner.workers.local import usable_cores
 
 log = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.errors import SetupError
 from rcp_runner.report.output import STDOUT, writing
+from rcp_runner.support.errors import SetupError
 
 _PLOT_FORMATS = ("png", "svg", "pdf")
 

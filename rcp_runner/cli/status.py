@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rcp_runner.campaign.status import read_status
+from rcp_runner.analysis.status import read_status
 from rcp_runner.cli import summary
 from rcp_runner.cli.options import campaign_argument
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from rcp_runner.campaign.standings import PairResult, Standing
-from rcp_runner.campaign.status import Status
+from rcp_runner.analysis.standings import PairResult, Standing
+from rcp_runner.analysis.status import Status
 from rcp_runner.cli.text import columns, printable
-from rcp_runner.durations import format_duration
-from rcp_runner.wording import counted, matches_played, some_of
+from rcp_runner.support.durations import format_duration
+from rcp_runner.support.wording import counted, matches_played, some_of
 
 _MOST_LISTED = 10
 _MESSAGE_WIDTH = 200

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from rcp_runner.campaign import voids
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.errors import SetupError
-from rcp_runner.wording import counted
+from rcp_runner.store import voids
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.wording import counted
 
 
 @click.command("void")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 
-from rcp_runner.allocation.tallies import Floats
-from rcp_runner.registry import Registry
+from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.recording import Recording
-from rcp_runner.replay.run import Protocol, make_run_allocator, replay_run
+from rcp_runner.replay.trial import Protocol, make_run_allocator, replay_run
+from rcp_runner.stats.tallies import Floats
 
 
 class Runs(NamedTuple):

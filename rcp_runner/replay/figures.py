@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rcp_runner.plotting import label, plot_style
 from rcp_runner.replay.comparison import Comparison, mean_and_sd
+from rcp_runner.support.plotting import label, plot_style
 
 # Okabe and Ito's colours, without the faint yellow. Dashes and marks differ as well, and the
 # three lengths share no factor, so that styles do not repeat.

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from rcp_runner.errors import RcpError, SetupError
 from rcp_runner.replay import results
 from rcp_runner.replay.comparison import Comparison
+from rcp_runner.support.errors import RcpError, SetupError
 from rcp_runner.tables.text import write_csv
 
 

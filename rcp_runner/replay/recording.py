@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rcp_runner.allocation.tallies import TIE, Floats, Ints
-from rcp_runner.campaign.reader import CampaignReader
-from rcp_runner.errors import SetupError
+from rcp_runner.stats.tallies import TIE, Floats, Ints
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.support.errors import SetupError
 from rcp_runner.tables.options import TableOptions
 from rcp_runner.tables.reader import open_table
 

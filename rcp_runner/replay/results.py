@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from rcp_runner.allocation.tallies import Floats
 from rcp_runner.replay.comparison import Comparison, mean_and_sd
+from rcp_runner.stats.tallies import Floats
 
 Rows = list[dict[str, Any]]
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rcp_runner.campaign.reader import CampaignReader
-from rcp_runner.campaign.standings import Standing
-from rcp_runner.campaign.status import Status, read_status
-from rcp_runner.report.history import Point, regret_history
+from rcp_runner.analysis.history import Point, regret_history
+from rcp_runner.analysis.portfolio import AgentRecord, Gain, judge
+from rcp_runner.analysis.standings import Standing
+from rcp_runner.analysis.status import Status, read_status
 from rcp_runner.report.methods import describe_methods
-from rcp_runner.report.portfolio import AgentRecord, Gain, judge
+from rcp_runner.store.reader import CampaignReader
 
 
 @dataclass(frozen=True)

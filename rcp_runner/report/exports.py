@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from rcp_runner.campaign.reader import CampaignReader, MatchRow
-from rcp_runner.campaign.standings import Standing
+from rcp_runner.analysis.standings import Standing
+from rcp_runner.store.reader import CampaignReader, MatchRow
 
 _MATCH_COLUMNS = ("game", "agent", "reward", "cost", "seed")
 _FURTHER_COLUMNS = (

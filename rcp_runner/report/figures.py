@@ -10,10 +10,10 @@ from matplotlib.colors import Colormap, ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from rcp_runner.campaign.standings import PairResult
-from rcp_runner.errors import SetupError
-from rcp_runner.plotting import label, plot_style
+from rcp_runner.analysis.standings import PairResult
 from rcp_runner.report.contents import Contents
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.plotting import label, plot_style
 
 # Each scale changes steadily in lightness, so that it reads in grey and with any colour vision.
 MEAN_COLOURS = matplotlib.colormaps["viridis"]

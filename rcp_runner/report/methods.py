@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from rcp_runner.campaign.reader import CampaignReader, SourceRow
-from rcp_runner.campaign.status import Status
-from rcp_runner.durations import format_duration
-from rcp_runner.wording import counted
-from rcp_runner.workers import fingerprints
+from rcp_runner.analysis.status import Status
+from rcp_runner.contracts import fingerprints
+from rcp_runner.store.reader import CampaignReader, SourceRow
+from rcp_runner.support.durations import format_duration
+from rcp_runner.support.wording import counted
 
 
 def describe_methods(reader: CampaignReader, status: Status) -> str:

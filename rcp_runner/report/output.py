@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from rcp_runner.campaign import database
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.store import database
+from rcp_runner.support.errors import RcpError, SetupError
 
 STDOUT = Path("-")
 

@@ -9,11 +9,11 @@ import jinja2
 import numpy as np
 from matplotlib.colors import Colormap, to_hex
 
-from rcp_runner.campaign.standings import PairResult
-from rcp_runner.durations import format_duration
+from rcp_runner.analysis.standings import PairResult
 from rcp_runner.report import figures
 from rcp_runner.report.contents import Contents
-from rcp_runner.wording import counted, some_of
+from rcp_runner.support.durations import format_duration
+from rcp_runner.support.wording import counted, some_of
 
 _SHADES = 65
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from rcp_runner.errors import SetupError, unknown_name
+from rcp_runner.support.errors import SetupError, unknown_name
 from rcp_runner.tables.numbers import decimal_mark, is_blank, is_numeric
 from rcp_runner.tables.options import TableOptions
 

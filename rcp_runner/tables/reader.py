@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO, TypeVar
 
-from rcp_runner.errors import SetupError
+from rcp_runner.support.errors import SetupError
 from rcp_runner.tables import numbers
 from rcp_runner.tables.layout import Shape, find_layout
 from rcp_runner.tables.options import TableOptions

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from rcp_runner.campaign.config import Request
+from rcp_runner.config.plan import Request
 from rcp_runner.testing.checks import run_checks
 
 __all__ = ["check_adapter"]

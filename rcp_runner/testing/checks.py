@@ -11,9 +11,9 @@ from dataclasses import asdict, replace
 from itertools import count, pairwise
 from typing import Any
 
-from rcp_runner.adapter import Match
-from rcp_runner.campaign.config import Request, make_plan
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.config.plan import Request, make_plan
+from rcp_runner.contracts.adapter import Match
+from rcp_runner.support.errors import RcpError, SetupError
 from rcp_runner.testing import resources
 from rcp_runner.testing.steps import Doubtful, Skipped, Step, run_step
 from rcp_runner.workers.worker import Worker, close_all, wait_for_any

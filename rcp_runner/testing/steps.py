@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from rcp_runner.errors import RcpError, SetupError
+from rcp_runner.support.errors import RcpError, SetupError
 
 
 class Skipped(Exception):

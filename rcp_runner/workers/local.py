@@ -6,8 +6,9 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from rcp_runner.errors import RcpError, SetupError
-from rcp_runner.workers.executor import Executor, Job, Outcome, WorkerSpec
+from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
+from rcp_runner.contracts.hooks import hookimpl
+from rcp_runner.support.errors import RcpError, SetupError
 from rcp_runner.workers.worker import TICK, Worker, close_all, wait_for_any
 
 log = logging.getLogger(__name__)
@@ -103,3 +104,8 @@ class LocalExecutor(Executor):
             self._next_weighing = time.monotonic() + _WEIGHING_SECONDS
             self._weighings += 1
             living[self._weighings % len(living)].weigh_children()
+
+
+@hookimpl
+def register_executors() -> list[type[Executor]]:
+    return [LocalExecutor]

@@ -15,10 +15,10 @@ from typing import Any, Self
 
 import psutil
 
-from rcp_runner.errors import RcpError, SetupError
-from rcp_runner.workers.executor import Job, Outcome, WorkerSpec
+from rcp_runner.contracts.executor import Job, Outcome, WorkerSpec
+from rcp_runner.support.errors import RcpError, SetupError
+from rcp_runner.support.process_group import ProcessGroup, describe_exit
 from rcp_runner.workers.output import OutputLog
-from rcp_runner.workers.process_group import ProcessGroup, describe_exit
 
 TICK = 0.1
 """Seconds between looks at deadlines."""
@@ -47,7 +47,7 @@ class Worker:
         self._channel.setblocking(False)
         try:
             self.group = ProcessGroup(
-                [sys.executable, "-P", "-m", "rcp_runner.workers", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "rcp_runner.workers.process", str(theirs.fileno())],
                 cwd=spec.folder,
                 env=_ONE_THREAD | dict(os.environ),
                 pass_fds=[theirs.fileno()],

@@ -8,10 +8,10 @@ from datetime import datetime
 import pytest
 
 from rcp_runner import read_campaign, run_campaign
-from rcp_runner.campaign import voids
-from rcp_runner.campaign.imports import import_table
-from rcp_runner.campaign.status import read_status
+from rcp_runner.analysis.status import read_status
 from rcp_runner.cli import summary
+from rcp_runner.store import voids
+from rcp_runner.store.imports import import_table
 from rcp_runner.tables.options import TableOptions
 from tests.report.campaigns import AWKWARD_NAMES, MATCHES, PAIRS, awkward, imported
 from tests.support import runs

@@ -5,8 +5,8 @@ import sqlite3
 import pytest
 
 from rcp_runner import RcpError, SetupError, read_campaign, run_campaign
-from rcp_runner.campaign import imports, voids
-from rcp_runner.campaign.store import Store
+from rcp_runner.store import imports, voids
+from rcp_runner.store.writer import Store
 from rcp_runner.tables.options import TableOptions
 from tests.report.campaigns import MATCHES, PAIRS, imported
 from tests.support import runs

@@ -9,7 +9,7 @@ from rcp_runner.replay import results
 from rcp_runner.replay.comparison import Comparison, Runs, compare
 from rcp_runner.replay.figures import save_figure
 from rcp_runner.replay.recording import Recording
-from rcp_runner.replay.run import Protocol, replay_run
+from rcp_runner.replay.trial import Protocol, replay_run
 
 
 def of_means(means, costs=None):

@@ -4,7 +4,7 @@ import csv
 import tempfile
 from pathlib import Path
 
-from rcp_runner.campaign.imports import import_table
+from rcp_runner.store.imports import import_table
 from rcp_runner.tables.options import TableOptions
 
 MATCHES = ("game", "agent", "reward")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rcp_runner import make_allocator, read_campaign, run_campaign
-from rcp_runner.campaign import voids
 from rcp_runner.report.contents import read_contents
+from rcp_runner.store import voids
 from tests.report.campaigns import MATCHES, PAIRS, imported
 from tests.support import runs
 

@@ -108,7 +108,7 @@ class Background:
         found = []
         for process in self.family():
             with contextlib.suppress(psutil.Error):
-                if "rcp_runner.workers" in process.cmdline():
+                if "rcp_runner.workers.process" in process.cmdline():
                     found.append(process)
         return found
 
@@ -117,6 +117,6 @@ def on_host(host, lease_seconds=60):
     """A prelude that makes the coordinator believe it runs on another machine."""
     return (
         f"import socket; socket.gethostname = lambda: {host!r}\n"
-        "from rcp_runner.campaign import ownership\n"
+        "from rcp_runner.store import ownership\n"
         f"ownership.LEASE_SECONDS = {lease_seconds}"
     )

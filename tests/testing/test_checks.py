@@ -4,7 +4,7 @@ import textwrap
 import psutil
 import pytest
 
-from rcp_runner.campaign.config import Request
+from rcp_runner.config.plan import Request
 from rcp_runner.testing import check_adapter
 from rcp_runner.testing.checks import run_checks
 

@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import psutil
 
-from rcp_runner import RcpError
-from rcp_runner.workers.process_group import ProcessGroup, describe_exit
+from rcp_runner import ProcessGroup, RcpError, describe_exit
 
 _EXIT_POLL_SECONDS = 0.02
 _FAMILY_REFRESH_SECONDS = 1.0

@@ -9,8 +9,7 @@ from rcp_adapters.gvgai.engine import Engine
 from rcp_adapters.jvm.agents import CLASSPATH_HINT
 from rcp_adapters.jvm.classpath import Classpath
 from rcp_adapters.jvm.machine import JavaError
-from rcp_runner import SetupError
-from rcp_runner.errors import unknown_name
+from rcp_runner import SetupError, unknown_name
 
 _SAMPLES = {
     "doNothing": "simple.doNothing",

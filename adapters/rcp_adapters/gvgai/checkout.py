@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rcp_adapters.jvm.classpath import Classpath
-from rcp_runner import SetupError
-from rcp_runner.errors import unknown_name
+from rcp_runner import SetupError, unknown_name
 
 MACHINE = "tracks.ArcadeMachine"
 

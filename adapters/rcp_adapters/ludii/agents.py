@@ -6,8 +6,7 @@ from typing import Any
 from rcp_adapters.jvm.agents import CLASSPATH_HINT, find_constructor
 from rcp_adapters.jvm.classpath import Classpath, digest
 from rcp_adapters.jvm.machine import JavaError, Loader, java, java_errors
-from rcp_runner import SetupError
-from rcp_runner.errors import unknown_name
+from rcp_runner import SetupError, unknown_name
 
 _TERMS = (
     "CentreProximity",

@@ -10,8 +10,7 @@ from typing import Any
 
 from rcp_adapters.jvm.game_files import GameFiles
 from rcp_adapters.jvm.machine import JavaError, Loader, java, java_errors
-from rcp_runner import SetupError
-from rcp_runner.errors import unknown_name
+from rcp_runner import SetupError, unknown_name
 
 # Compiling takes 0.1 s for most games and many seconds for a few, which are also the largest.
 _GAMES_KEPT = 16

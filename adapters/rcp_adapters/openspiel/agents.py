@@ -18,8 +18,7 @@ import yaml
 from pydantic import Field
 
 from rcp_adapters.openspiel import alphabeta
-from rcp_runner.errors import SetupError, unknown_name
-from rcp_runner.settings import Settings, parse_settings, split_spec
+from rcp_runner import Settings, SetupError, parse_settings, split_spec, unknown_name
 
 _LARGEST_INT32 = 2**31 - 1
 

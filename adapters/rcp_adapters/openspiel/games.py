@@ -7,7 +7,7 @@ import re
 from functools import cache
 from typing import Any
 
-from rcp_runner.errors import SetupError, unknown_name
+from rcp_runner import SetupError, unknown_name
 
 _TRIAL_MOVES = 500
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rcp_plugins.baselines.elimination import halvings
-from rcp_runner import IndexAllocator
-from rcp_runner.allocation.tallies import TIE, Floats, Ints
+from rcp_runner import TIE, Floats, IndexAllocator, Ints
 
 
 class _Round(NamedTuple):

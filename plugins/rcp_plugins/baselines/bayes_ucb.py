@@ -8,8 +8,7 @@ from pydantic import Field
 
 from rcp_plugins.baselines.moments import squared_deviations
 from rcp_plugins.baselines.ucb import UpperBound
-from rcp_runner import SetupError
-from rcp_runner.allocation.tallies import Floats, Ints
+from rcp_runner import Floats, Ints, SetupError
 
 # The Normal-Inverse-Gamma prior: worth one match, centred, and as variable as a fair coin.
 _MU, _KAPPA, _ALPHA, _BETA = 0.5, 1.0, 1.0, 0.25

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rcp_runner import IndexAllocator
-from rcp_runner.allocation.tallies import Floats, Ints
+from rcp_runner import Floats, IndexAllocator, Ints
 
 
 class Random(IndexAllocator):

@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rcp_runner import IndexAllocator, SetupError
-from rcp_runner import settings as base
-from rcp_runner.allocation.tallies import TIE, Floats, Ints
+import rcp_runner
+from rcp_runner import TIE, Floats, IndexAllocator, Ints, SetupError
 
 
 class Elimination(IndexAllocator):
     """Games take turns through their `phases`. What is left of the budget then goes at random."""
 
-    class Settings(base.Settings):
+    class Settings(rcp_runner.Settings):
         budget: int | None = Field(None, gt=0, le=10**12)
         """The campaign's total of matches, past ones included. By default its --matches."""
 

@@ -3,10 +3,9 @@
 import numpy as np
 from pydantic import Field
 
+import rcp_runner
 from rcp_plugins.baselines.moments import sample_variance
-from rcp_runner import IndexAllocator
-from rcp_runner import settings as base
-from rcp_runner.allocation.tallies import Floats, Ints
+from rcp_runner import Floats, IndexAllocator, Ints
 
 _BEFORE_ANY_INDEX = 1e30
 
@@ -16,7 +15,7 @@ class GapE(IndexAllocator):
 
     name = "gape"
 
-    class Settings(base.Settings):
+    class Settings(rcp_runner.Settings):
         a: float = Field(2, gt=0, le=1e6)
         """Exploration: the index is sqrt(a / n) minus the gap."""
 
@@ -31,7 +30,7 @@ class GapEV(IndexAllocator):
 
     name = "gape-v"
 
-    class Settings(base.Settings):
+    class Settings(rcp_runner.Settings):
         a: float = Field(1, gt=0, le=1e6)
         """Exploration: the index is sqrt(2 a v / n) + 7 a / (3 (n - 1)) minus the gap."""
 

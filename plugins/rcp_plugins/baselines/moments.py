@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rcp_runner.allocation.tallies import Floats, Ints, Tallies
+from rcp_runner import Floats, Ints, Tallies
 
 
 def squared_deviations(tallies: Tallies, pairs: Ints) -> Floats:

@@ -7,10 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+import rcp_runner
 from rcp_plugins.baselines.moments import sample_variance
-from rcp_runner import IndexAllocator
-from rcp_runner import settings as base
-from rcp_runner.allocation.tallies import Floats, Ints
+from rcp_runner import Floats, IndexAllocator, Ints
 
 
 class UpperBound(IndexAllocator):
@@ -18,7 +17,7 @@ class UpperBound(IndexAllocator):
 
     games_in_turn = True
 
-    class Settings(base.Settings):
+    class Settings(rcp_runner.Settings):
         t: Literal["game", "all"] = "game"
         """Whether the round number t counts the game's matches or the whole campaign's."""
 

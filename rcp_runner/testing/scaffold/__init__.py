@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rcp_runner.errors import SetupError
-from rcp_runner.registry import Registry
+from rcp_runner.contracts.registry import Registry
+from rcp_runner.support.errors import SetupError
 
 
 def write_package(name: str) -> Path:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rcp_adapters.command import Command
-from rcp_runner.settings import parse_settings
+from rcp_runner.support.settings import parse_settings
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 from rcp_runner import SetupError, make_allocator
-from tests.allocation.plain_rules import History, resumed
+from tests.allocators.plain_rules import History, resumed
 
 
 def reward(game, agent, number):

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from rcp_runner import SetupError, Tally, make_allocator
-from tests.allocation.plain_rules import CHANCES, check_rule, finished_matches
+from tests.allocators.plain_rules import CHANCES, check_rule, finished_matches
 
 
 def gap(own, game):

@@ -1,1 +1,0 @@
-"""Choosing the next pair: numpy and scipy, no I/O."""

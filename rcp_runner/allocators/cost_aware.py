@@ -1,0 +1,19 @@
+"""The base of allocators that weigh what a match costs."""
+
+from typing import Any
+
+from rcp_runner.contracts.index import IndexAllocator
+from rcp_runner.stats.costs import CostModel
+
+
+class CostAware(IndexAllocator):
+    """Keeps `costs` fitted, for an allocator whose scores use them."""
+
+    def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
+        super().__init__(settings, seed, budget)
+        self.costs = CostModel(self.tallies)
+
+    def choose(self) -> int:
+        if self.costs.refit():
+            self.rescore_all()
+        return super().choose()

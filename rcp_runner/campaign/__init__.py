@@ -1,1 +1,0 @@
-"""A campaign: its configuration, its store and the loop that runs it."""

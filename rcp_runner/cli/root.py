@@ -1,0 +1,145 @@
+"""`rcp-run` itself: starts or resumes a campaign, and holds the subcommands."""
+
+import logging
+import os
+import shlex
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rcp_runner.cli.options import adapter_options, completing, framework_option, make_request
+from rcp_runner.store import database
+from rcp_runner.support.errors import RcpError, SetupError, unknown_name
+
+log = logging.getLogger(__name__)
+
+_SUBCOMMANDS = {
+    "status": "status",
+    "report": "report",
+    "export": "export",
+    "import": "import_",
+    "void": "void",
+    "list": "list_",
+    "replay": "replay",
+    "adapter": "adapter",
+}
+_EXIT_INTERRUPTED = 130
+_ENDINGS = {"rule": "The stop rule is met.", "time": "The time is up.", "signal": "Stopped."}
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is wanted, so that each starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        if cmd_name not in _SUBCOMMANDS:
+            return None
+        return import_module(f"{__package__}.{_SUBCOMMANDS[cmd_name]}").command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _SUBCOMMANDS and not ctx.resilient_parsing:
+            raise SetupError(
+                f"{unknown_name('command', args[0], _SUBCOMMANDS)} To play matches, give only "
+                "options, such as --framework NAME, --config FILE or --campaign DIR."
+            )
+        return super().resolve_command(ctx, args)
+
+
+@click.command(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@framework_option
+@click.option(
+    "--campaign",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The campaign's folder. By default, named after the config file or the framework.",
+)
+@adapter_options
+@click.option("--matches", type=int, help="Stop when the campaign has this many in all.")
+@click.option("--time", metavar="DURATION", help="Bound this invocation: 90s, 2h, 12:00:00.")
+@click.option("--until-regret", type=float, help="Stop when the estimated regret is below this.")
+@click.option(
+    "--until-confident",
+    is_flag=True,
+    help="Stop when, with probability 1 - delta, every pick is within epsilon of the best.",
+)
+@click.option("--epsilon", type=float, help="For --until-confident.  [default: 0.1]")
+@click.option("--delta", type=float, help="For --until-confident.  [default: 0.05]")
+@click.option(
+    "--allocator",
+    metavar="SPEC",
+    shell_complete=completing(lambda registry: registry.allocators),
+    help="What chooses matches: rcp (the default), pooled-cost, rcp:alpha=0.1, ...",
+)
+@click.option("--seed", type=int, help="Fixes the seeds of the matches.  [default: 0]")
+@click.option("--workers", type=int, help="Matches at once.  [default: the usable cores]")
+@click.option("--match-timeout", metavar="DURATION", help="When a match counts as hung.")
+@click.option("--grace", metavar="DURATION", help="Time to finish after SIGTERM.  [default: 60s]")
+@click.option("--retry", is_flag=True, help="Try pairs that were set aside again.")
+@click.option(
+    "--executor",
+    metavar="SPEC",
+    shell_complete=completing(lambda registry: registry.executors),
+    help="Where workers run: local (the default), or dask:KEY=VALUE,...",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Use a running Dask scheduler's workers.")
+@click.version_option(package_name="rcp-runner")
+@click.pass_context
+def command(context: click.Context, /, campaign: Path | None, retry: bool, **options: Any) -> None:
+    """Find the best agent for each game, with as few matches as possible.
+
+    Without a command, plays a campaign until its budget is met or it is stopped. The same command
+    again resumes it, and so does --campaign DIR alone.
+
+    \b
+    Examples:
+      rcp-run --matches 2000
+      rcp-run --framework ludii --game 'Hex*' --set move_seconds=0.1 --time 2h
+      rcp-run --config configs/demo.yaml --allocator pooled-cost
+      rcp-run --campaign demo --matches 20000
+    """
+    request = make_request(**options)
+    if name := context.invoked_subcommand:
+        if request.flags or request.file or campaign or retry:
+            raise SetupError(f"Put options after the command: see rcp-run {name} --help.")
+        return
+
+    from rcp_runner.analysis.status import read_status
+    from rcp_runner.cli.progress import ProgressDisplay
+    from rcp_runner.cli.summary import as_text
+    from rcp_runner.run import coordinator
+    from rcp_runner.run.signals import StopRequests
+
+    folder = campaign or coordinator.choose_folder(request)
+    if campaign and not (request.flags or request.file or database.exists(campaign)):
+        raise database.missing(campaign)
+    resume = f"Resume with: {_resume_command(folder, options['time'])}"
+    stop = StopRequests()
+    try:
+        with ProgressDisplay() as display:
+            ending = coordinator.run(folder, request, stop, display.show, retry=retry)
+    except RcpError as error:
+        if not stop.playing:
+            raise
+        raise type(error)(f"{error}\n{resume}") from None
+
+    if stop.playing and not stop.is_due:
+        click.echo(as_text(read_status(folder)))
+    if ending == "rule":
+        log.info(_ENDINGS[ending])
+    elif ending != "budget":
+        again = f"Start again with: {shlex.join(['rcp-run', *sys.argv[1:]])}"
+        log.info("%s %s", _ENDINGS[ending], resume if stop.playing else again)
+    if ending == "signal":
+        context.exit(_EXIT_INTERRUPTED if stop.by_user else os.EX_TEMPFAIL)
+
+
+def _resume_command(folder: Path, time: str | None) -> str:
+    return shlex.join(["rcp-run", "--campaign", str(folder), *(["--time", time] if time else [])])

@@ -1,0 +1,64 @@
+"""The keys of a config file, which are also the flags of a run."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.executor import WorkerSpec
+from rcp_runner.contracts.registry import Registry
+from rcp_runner.support.durations import Duration
+from rcp_runner.support.settings import Settings, split_spec
+
+DEFAULT_FRAMEWORK = "openspiel"
+
+
+def _listed(value: object) -> object:
+    """One name needs no brackets. It is not split, since names may hold commas."""
+    return [value] if isinstance(value, str) else value
+
+
+def _section(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    name, settings = split_spec(value)
+    return {"name": name, **settings}
+
+
+Names = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Config(Settings):
+    """The keys of a config file. docs/configuration.md describes them."""
+
+    framework: str = DEFAULT_FRAMEWORK
+    settings: dict[str, Any] = Field(default_factory=dict)
+    games: Names = Field(default_factory=list)
+    agents: Names = Field(default_factory=list)
+    plugins: Names = Field(default_factory=list)
+    allocator: str = "rcp"
+    seed: int = Field(0, ge=0)
+    matches: int | None = Field(None, ge=0, le=10**12)
+    time: Duration | None = None
+    until_regret: float | None = Field(None, ge=0, lt=1)
+    until_confident: bool = False
+    epsilon: float | None = Field(None, gt=0, lt=1)
+    delta: float | None = Field(None, gt=0, lt=1)
+    workers: int | None = Field(None, ge=1, le=1024)
+    executor: Annotated[dict[str, Any], BeforeValidator(_section)] = {"name": "local"}  # noqa: RUF012
+    match_timeout: Duration | None = None
+    startup_timeout: Duration = WorkerSpec.startup_timeout
+    worker_memory_mb: float | None = Field(None, gt=0)
+    grace: Duration = 60
+
+    def allocator_in_use(self) -> str:
+        """The stop rule's guarantee needs sampling that serves it, so it brings its own."""
+        if not self.until_confident:
+            return self.allocator
+        name, values = split_spec(self.allocator)
+        given = {"epsilon": self.epsilon, "delta": self.delta}
+        merged = (values if name == "confident" else {}) | {k: v for k, v in given.items() if v}
+        return "confident:" + ",".join(f"{key}={value}" for key, value in merged.items())
+
+    def new_allocator(self, registry: Registry) -> Allocator:
+        return registry.make_allocator(self.allocator_in_use(), {}, self.seed, self.matches)

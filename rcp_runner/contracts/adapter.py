@@ -1,0 +1,122 @@
+"""The contract between rcp-runner and a game framework."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from rcp_runner.support import settings as base
+from rcp_runner.support.errors import unknown_name
+
+
+@dataclass(frozen=True)
+class Match:
+    """One match to play. Every agent's match of the same `number` in a game has the same `seed`."""
+
+    game: str
+    agent: str
+    seed: int
+    """Fits a signed 32-bit integer and is never negative."""
+    number: int
+    """Counts the pair's matches from 0. Derive the seat or the level from it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What `Adapter.play` returns when a bare reward is not enough."""
+
+    reward: float
+    """From 0 (the worst) to 1 (the best)."""
+    cost: float | None = None
+    """In seconds. By default, the time that `play` took."""
+    forfeit: bool = False
+    """The game's rules awarded this loss, as for a disqualification. The reward must be 0."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Kept with the match, as JSON."""
+
+
+class Adapter(ABC):
+    """Plays matches in one framework. Instances exist only in workers, one match at a time.
+
+    Import and start the engine in `__init__` or later, never when the module is imported. Raise
+    `SetupError` for a user's mistake. Any exception from `play` is a failure, never a score, and
+    the worker is then replaced unless the exception is an `RcpError`.
+    """
+
+    name: ClassVar[str]
+    """What users give to `--framework`."""
+    Settings: ClassVar[type[base.Settings]] = base.Settings
+
+    repeatable: bool = False
+    """The same match always gives the same result."""
+    timed: bool = False
+    """Moves are timed, so a busy machine changes results."""
+    match_timeout: float = 3600
+    """Seconds after which a match counts as hung, unless the user sets another limit."""
+    memory_mb: float = 4096
+    """Resident memory past which the worker is replaced, unless the user sets another limit."""
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def games(self) -> Iterable[str]:
+        """The games on offer: what `list` shows and patterns match."""
+
+    @abstractmethod
+    def agents(self) -> Iterable[str]:
+        """The agents on offer: what `list` shows and patterns match."""
+
+    @abstractmethod
+    def play(self, match: Match) -> float | Result:
+        """Play one match and return the agent's reward, from 0 to 1."""
+
+    def can_play(self, game: str, agent: str) -> bool:
+        """Whether the pair applies. Asked once a campaign, a game at a time, between matches."""
+        return True
+
+    def default_games(self) -> Iterable[str]:
+        """The games to play when the user names none."""
+        return self.games()
+
+    def default_agents(self) -> Iterable[str]:
+        """The agents to compare when the user names none."""
+        return self.agents()
+
+    def check_game(self, game: str) -> None:
+        """Vet a name that `games` does not list. Override it to accept parameters or files."""
+        raise unknown_name("game", game, self.games())
+
+    def check_agent(self, agent: str) -> None:
+        """Vet a name that `agents` does not list. Override it to accept parameters or classes."""
+        raise unknown_name("agent", agent, self.agents())
+
+    def fingerprint(self) -> Mapping[str, Any]:
+        """JSON values that fix what a result means. A campaign refuses to resume if one differs.
+
+        By default, every setting. Leave out mere locations, and add the engine's version or hash.
+        """
+        return dict(self.settings.model_dump(mode="json"))
+
+    def game_fingerprint(self, game: str) -> str | None:
+        """A digest of a game that users can edit. Asked of every game at each start: be quick."""
+        return None
+
+    def agent_fingerprint(self, agent: str) -> str | None:
+        """A digest of an agent that users can edit."""
+        return None
+
+    def versions(self) -> Mapping[str, str]:
+        """Recorded with each match and cited in reports. Unlike the fingerprint, they may vary."""
+        return {}
+
+    def cpu_seconds(self) -> float:
+        """A CPU clock. Override it if matches run in a child process that outlives them."""
+        return sum(os.times()[:4])
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Called once in each worker, before its first match and off that match's clock."""
+
+    def close(self) -> None:  # noqa: B027
+        """Called when the worker is asked to stop. A worker may also be killed without it."""

@@ -1,0 +1,103 @@
+"""One run of one allocator against a recording."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.registry import Registry
+from rcp_runner.replay.recording import Recording
+from rcp_runner.support.errors import SetupError
+
+MOST_CHECKPOINTS = 10_000
+_DEFAULT_CHECKPOINTS = 50
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The defaults are the RCP paper's."""
+
+    budget: float = 50_000
+    in_cost: bool = False
+    """Whether `budget` and `every` are in the recording's unit of cost rather than matches."""
+    every: float | None = None
+    """How much is spent between measurements; by default a fiftieth of the budget."""
+    free_match: bool = True
+    """Whether every pair starts with one result that the budget does not pay for."""
+    in_flight: int = 1
+    runs: int = 10
+    seed: int = 0
+
+    def checkpoints(self) -> list[float]:
+        """How much has been spent at each measurement. The last is the whole budget."""
+        every = self.every or self.budget / _DEFAULT_CHECKPOINTS
+        if not self.in_cost:
+            every = math.ceil(every)
+        if self.budget / every > MOST_CHECKPOINTS:
+            raise SetupError(f"That is over {MOST_CHECKPOINTS:,} measurements. Raise --every.")
+        steps = math.ceil(self.budget / every - 1e-9)
+        return [*(step * every for step in range(1, steps)), self.budget]
+
+
+class Checkpoint(NamedTuple):
+    matches: int
+    """Those that the budget paid for."""
+    cost: float
+    regret: float
+    error: float
+    allocator: Allocator
+    """The live object: it moves on when the next checkpoint is asked for."""
+
+
+def make_run_allocator(
+    recording: Recording, spec: str, protocol: Protocol, registry: Registry, seed: int = 0
+) -> Allocator:
+    """Raises SetupError if the three do not go together."""
+    if protocol.in_cost and not recording.mean_cost:
+        raise SetupError("A budget in cost needs a table with costs. Name them with --cost-column.")
+    free = len(recording.pairs) if protocol.free_match else 0
+    budget = None if protocol.in_cost else int(protocol.budget) + free
+    return registry.make_allocator(spec, recording.agents, seed, budget)
+
+
+def replay_run(
+    recording: Recording,
+    spec: str,
+    protocol: Protocol,
+    run: int = 0,
+    registry: Registry | None = None,
+) -> Iterator[Checkpoint]:
+    """Play run number `run`. Every allocator gets the same free matches in it.
+
+    Results come back in the order asked. An allocator whose stop rule is met plays no more.
+    """
+    draws, choices = np.random.SeedSequence([protocol.seed, run]).spawn(2)
+    rng = np.random.default_rng(draws)
+    seed = int(choices.generate_state(1)[0])
+    allocator = make_run_allocator(recording, spec, protocol, registry or Registry(), seed)
+    if protocol.free_match:
+        for number, pair in enumerate(recording.pairs):
+            allocator.tell(*pair, *recording.draw(number, rng))
+
+    flying: deque[tuple[tuple[str, str], float, float]] = deque()
+    matches, spent = 0, 0.0
+    most_matches = math.inf if protocol.in_cost else protocol.budget
+    for checkpoint in protocol.checkpoints():
+        while not allocator.finished():
+            while len(flying) < protocol.in_flight and matches + len(flying) < most_matches:
+                pair = allocator.ask()
+                flying.append((pair, *recording.draw(recording.numbers[pair], rng)))
+            if not flying:
+                break
+            pair, reward, cost = flying[0]
+            if (spent + cost if protocol.in_cost else matches + 1) > checkpoint:
+                break
+            flying.popleft()
+            allocator.tell(*pair, reward, cost)
+            matches += 1
+            spent += cost
+        yield Checkpoint(matches, spent, *recording.judge(allocator.best()), allocator)

@@ -1,0 +1,1 @@
+"""The coordinator: one invocation, from start-up to its ending."""

@@ -1,0 +1,1 @@
+"""The pooled model, a file for each step."""

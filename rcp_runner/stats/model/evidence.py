@@ -1,0 +1,65 @@
+"""What the matches of some games say, before anything is pooled."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rcp_runner.stats.tallies import Floats, Ints, Tallies
+
+# A pair's variance starts at its game's, and a game's at the campaign's, with the weight of
+# three tosses of a fair coin.
+_PRIOR_VARIANCE = 0.75
+
+
+class Evidence(NamedTuple):
+    """The active pairs of some games, game after game. Arrays have an entry for each pair."""
+
+    pairs: Ints
+    agent: Ints
+    game: Ints
+    """Counts from 0 within these games."""
+    starts: Ints
+    """For each game, the position of its first pair."""
+    mean: Floats
+    tosses: Floats
+    """How many wins and losses would tell as much as the pair's matches do."""
+    dispersion: Floats
+    """The variance of a match over that of a coin with the same mean. Draws lower it."""
+
+
+def gather(tallies: Tallies, games: list[int], usual_dispersion: float) -> Evidence:
+    """The evidence on `games`, each of which has an active pair."""
+    members = [tallies.members[game] for game in games]
+    pairs = np.concatenate(members)
+    sizes = np.array([len(of_game) for of_game in members])
+    starts = sizes.cumsum() - sizes
+    game = np.arange(len(games)).repeat(sizes)
+    dispersion = np.ones(len(pairs))
+    if usual_dispersion < 1:
+        scatter, of_coin = _scatter(tallies, pairs)
+        by_game = _ratio(
+            np.add.reduceat(scatter, starts), np.add.reduceat(of_coin, starts), usual_dispersion
+        )
+        dispersion = _ratio(scatter, of_coin, by_game[game])
+    tosses = tallies.count[pairs] / dispersion
+    agent = tallies.agent_of[pairs]
+    return Evidence(pairs, agent, game, starts, tallies.mean[pairs], tosses, dispersion)
+
+
+def campaign_dispersion(tallies: Tallies) -> float:
+    """The dispersion of all matches together: exactly 1 if each was won or lost."""
+    scatter, of_coin = _scatter(tallies, np.flatnonzero(tallies.active))
+    return float(_ratio(scatter.sum(keepdims=True), of_coin.sum(keepdims=True), 1.0)[0])
+
+
+def _scatter(tallies: Tallies, pairs: Ints) -> tuple[Floats, Floats]:
+    """Each pair's squared deviations, and what they would be were every reward 0 or 1."""
+    total, squares = tallies.total[pairs], tallies.squares[pairs]
+    scatter = np.maximum(squares - total * tallies.mean[pairs], 0)
+    # For any reward x with mean m, m(1 - m) = variance + E[x(1 - x)].
+    between = np.maximum(total - squares, 0)
+    return scatter, scatter + between * (1 - 1 / np.maximum(tallies.count[pairs], 1))
+
+
+def _ratio(scatter: Floats, of_coin: Floats, prior: Floats | float) -> Floats:
+    return (scatter + _PRIOR_VARIANCE * prior) / (of_coin + _PRIOR_VARIANCE)
