@@ -2,12 +2,12 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from rcp_runner.support import settings as base
-from rcp_runner.support.errors import unknown_name
+from rcp_runner.support.errors import SetupError, unknown_name
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,14 @@ class Match:
     seed: int
     """Fits a signed 32-bit integer and is never negative."""
     number: int
-    """Counts the pair's matches from 0. Derive the seat or the level from it."""
+    """Counts the pair's matches from 0. Derive the seat or the level from it.
+
+    In a tournament, the two matches that share a seed share a number too.
+    """
+    opponent: str | None = None
+    """In a tournament, the agent in the other seat."""
+    seat: int | None = None
+    """In a tournament, the seat of `agent`: 0 moves first, and 1 second."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,23 @@ class Result:
     """What `Adapter.play` returns when a bare reward is not enough."""
 
     reward: float
-    """From 0 (the worst) to 1 (the best)."""
+    """From 0 (the worst) to 1 (the best). In a tournament, the opponent gets the rest of 1."""
     cost: float | None = None
     """In seconds. By default, the time that `play` took."""
     forfeit: bool = False
     """The game's rules awarded this loss, as for a disqualification. The reward must be 0."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """Kept with the match, as JSON."""
+    record: str | Callable[[], str] | None = None
+    """The match in the engine's own format. A function is called only if the record is kept."""
+    opponent_forfeit: bool = False
+    """In a tournament, the rules awarded this win. The reward must be 1."""
+    timed: bool | None = None
+    """Whether any move of this match was on a clock. By default, the adapter's `timed`."""
+    overrun: float | None = None
+    """The agent's slowest move over its time limit, where the engine does not enforce that."""
+    opponent_overrun: float | None = None
+    """The same for the opponent in a tournament."""
 
 
 class Adapter(ABC):
@@ -47,6 +64,8 @@ class Adapter(ABC):
     name: ClassVar[str]
     """What users give to `--framework`."""
     Settings: ClassVar[type[base.Settings]] = base.Settings
+    record_suffix: ClassVar[str] = ".txt"
+    """How the name of a file that holds a `Result.record` ends."""
 
     repeatable: bool = False
     """The same match always gives the same result."""
@@ -92,6 +111,37 @@ class Adapter(ABC):
         """Vet a name that `agents` does not list. Override it to accept parameters or classes."""
         raise unknown_name("agent", agent, self.agents())
 
+    def agent_keys(self) -> Mapping[str, type[base.Settings]]:
+        """The keys that `NAME:KEY=VALUE` takes, for each NAME that has any. `list` shows them."""
+        return {}
+
+    def canonical_agent(self, agent: str) -> str:
+        """A text that is equal for two spellings of one agent, and for no other two agents."""
+        return agent
+
+    def quick_features(self, game: str) -> Mapping[str, float | bool | str]:
+        """Those features that are known without loading the game. `--where` tries them first."""
+        return {}
+
+    def game_features(self, game: str) -> Mapping[str, float | bool | str]:
+        """Every feature of the game, for `--where` and for learning across games. May be slow."""
+        return self.quick_features(game)
+
+    def start_tournament(self) -> None:
+        """Override it to declare that `play` heeds `Match.opponent` and `Match.seat`.
+
+        In a tournament it is called before any other method, so it may change the games and
+        agents on offer, and take a fixed opponent out of the fingerprint.
+        """
+        raise SetupError(
+            f"The {self.name} adapter does not play agents against each other. "
+            "Leave out --tournament."
+        )
+
+    def is_two_player(self, game: str) -> bool:
+        """Asked in tournaments, which leave other games out."""
+        return True
+
     def fingerprint(self) -> Mapping[str, Any]:
         """JSON values that fix what a result means. A campaign refuses to resume if one differs.
 
@@ -106,6 +156,10 @@ class Adapter(ABC):
     def agent_fingerprint(self, agent: str) -> str | None:
         """A digest of an agent that users can edit."""
         return None
+
+    def scoring_revision(self, game: str) -> int:
+        """Raise it with any correction that changes the game's rewards, so that none are mixed."""
+        return 0
 
     def versions(self) -> Mapping[str, str]:
         """Recorded with each match and cited in reports. Unlike the fingerprint, they may vary."""

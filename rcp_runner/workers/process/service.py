@@ -89,9 +89,9 @@ class Service:
         """Those of `agents` that can play `game`."""
         return [agent for agent in agents if self.adapter.can_play(game, agent)]
 
-    def play(self, game: str, agent: str, seed: int, number: int) -> dict[str, Any]:
+    def play(self, **match: Any) -> dict[str, Any]:
         cpu_before, before = self.adapter.cpu_seconds(), time.perf_counter()
-        played = self.adapter.play(Match(game, agent, seed, number))
+        played = self.adapter.play(Match(**match))
         wall, cpu = time.perf_counter() - before, self.adapter.cpu_seconds() - cpu_before
         result = played if isinstance(played, Result) else Result(played)
         reward = _number("reward", result.reward, 1)
