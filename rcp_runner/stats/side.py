@@ -1,0 +1,17 @@
+"""What is known of a campaign's games from elsewhere. It guides, and never counts as a match."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+Feature = float | bool | str | None
+"""A number, a truth or a category. None and NaN are gaps."""
+
+
+@dataclass
+class SideInformation:
+    """Names are the campaign's own, exactly. Others are allowed, and are not used."""
+
+    features: dict[str, Mapping[str, Feature]] = field(default_factory=dict)
+    """`{game: {name: value}}`. It may gain games while an allocator runs."""
+    earlier: Sequence[Mapping[str, Mapping[str, float]]] = field(default_factory=list)
+    """Tables of `{game: {agent: mean}}`, measured under other conditions."""
