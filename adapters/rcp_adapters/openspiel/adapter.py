@@ -1,4 +1,4 @@
-"""Plays one agent against a fixed opponent."""
+"""Plays one agent against a fixed opponent, or two agents against each other."""
 
 import random
 from collections.abc import Mapping
@@ -55,10 +55,17 @@ class OpenSpiel(Adapter):
         super().__init__(settings)
         self.timed = settings.move_seconds is not None
         self.repeatable = not self.timed
+        self._tournament = False
         try:
             self._opponent = parse_agent(settings.opponent)
         except SetupError as error:
             raise SetupError(f"The setting 'opponent': {error}") from None
+
+    def start_tournament(self) -> None:
+        self._tournament = True
+
+    def is_two_player(self, game: str) -> bool:
+        return bool(games.load(game).num_players() == 2)
 
     def games(self) -> list[str]:
         return sorted({*games.suitable_names(), *DEFAULT_GAMES})
@@ -80,16 +87,20 @@ class OpenSpiel(Adapter):
 
     def can_play(self, game: str, agent: str) -> bool:
         rules = games.load(game)
+        if self._tournament:
+            return parse_agent(agent).can_play(rules)
         has_seat = (self.settings.seat or 0) < rules.num_players()
         return has_seat and parse_agent(agent).can_play(rules) and self._opponent.can_play(rules)
 
     def play(self, match: Match) -> Result:
         game = games.load(match.game)
         seat = self.settings.seat
-        if seat is None:
+        if match.seat is not None:
+            seat = (games.first_player(game) + match.seat) % 2
+        elif seat is None:
             seat = match.number % game.num_players()
         rng = random.Random(match.seed)
-        names = [self.settings.opponent] * game.num_players()
+        names = [match.opponent or self.settings.opponent] * game.num_players()
         names[seat] = match.agent
         # OpenSpiel's bots cannot be reseeded, so each match gets new ones.
         bots = [

@@ -69,6 +69,14 @@ def random_action(state: Any, rng: random.Random) -> int:
     return int(rng.choice(state.legal_actions()))
 
 
+def first_player(game: Any) -> int:
+    """Who moves first, which in chess is player 1. Where chance decides that, either will do."""
+    state, rng = game.new_initial_state(), random.Random(0)
+    while state.is_chance_node():
+        state.apply_action(random_action(state, rng))
+    return max(int(state.current_player()), 0)
+
+
 def reward(game: Any, utility: float) -> float:
     """Scale a player's return, so that the worst is 0 and the best is 1."""
     low, high = game.min_utility(), game.max_utility()
