@@ -3,12 +3,12 @@
 import importlib.util
 import logging
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 import pluggy
 
@@ -16,12 +16,16 @@ from rcp_runner.contracts import hooks
 from rcp_runner.contracts.adapter import Adapter
 from rcp_runner.contracts.allocator import Allocator
 from rcp_runner.contracts.executor import Executor
+from rcp_runner.contracts.goal import Goal, parse_goal
+from rcp_runner.contracts.making import checked_side, serving_class, set_up
+from rcp_runner.stats.side import Feature, SideInformation
 from rcp_runner.support.errors import SetupError, unknown_name
 from rcp_runner.support.settings import parse_settings, split_spec
 
 log = logging.getLogger(__name__)
 
 PluginT = TypeVar("PluginT", Adapter, Allocator, Executor)
+_Pairs = Mapping[str, Iterable[str]]
 
 
 class Registry:
@@ -54,18 +58,52 @@ class Registry:
     def executor(self, name: str) -> type[Executor]:
         return _look_up("executor", name, self.executors)
 
+    def allocator(self, name: str) -> type[Allocator]:
+        return _look_up("allocator", name, self.allocators)
+
+    @overload
     def make_allocator(
         self,
         spec: str,
-        pairs: Mapping[str, Iterable[str]],
+        pairs: _Pairs,
+        seed: int | None = ...,
+        budget: int | None = ...,
+        *,
+        goal: str | Goal = ...,
+        side: SideInformation | None = ...,
+        tournament: Literal[False] = ...,
+    ) -> Allocator: ...
+
+    @overload
+    def make_allocator(
+        self,
+        spec: str,
+        pairs: _Pairs,
+        seed: int | None = ...,
+        budget: int | None = ...,
+        *,
+        goal: str | Goal = ...,
+        side: SideInformation | None = ...,
+        tournament: bool,
+    ) -> Any: ...
+
+    def make_allocator(
+        self,
+        spec: str,
+        pairs: _Pairs,
         seed: int | None = None,
         budget: int | None = None,
-    ) -> Allocator:
+        *,
+        goal: str | Goal = "best",
+        side: SideInformation | None = None,
+        tournament: bool = False,
+    ) -> Any:
+        """An `Allocator`, or with `tournament` its counterpart."""
         name, values = split_spec(spec)
-        kind = _look_up("allocator", name, self.allocators)
+        asked = parse_goal(goal)
+        kind = serving_class(self.allocator(name), asked, tournament, self.allocators.values())
         allocator = kind(parse_settings(kind.Settings, values, f"Allocator {name}"), seed, budget)
-        for game, agents in pairs.items():
-            allocator.add(game, agents)
+        set_up(allocator, pairs, asked, side)
         return allocator
 
     def _load(self, name: str, load: Callable[[], object]) -> None:
@@ -101,15 +139,26 @@ class Registry:
 
 def make_allocator(
     spec: str,
-    pairs: Mapping[str, Iterable[str]],
+    pairs: _Pairs,
     seed: int | None = None,
     budget: int | None = None,
-) -> Allocator:
+    *,
+    goal: str = "best",
+    features: Mapping[str, Mapping[str, Feature]] | None = None,
+    earlier: Sequence[Mapping[str, Mapping[str, float]]] | None = None,
+    tournament: bool = False,
+) -> Any:
     """Build the installed allocator that `spec` names, over each game's agents in `pairs`.
 
-    `budget` is the total of matches that will be told, for allocators that plan ahead.
+    `budget` is the total of matches that will be told, for allocators that plan ahead. `goal` is
+    `best`, `top:K`, `beats:AGENT` or `overall`. The pooled model learns from `features`, as
+    `{game: {name: value}}`, and from `earlier`, a list of tables `{game: {agent: mean}}`.
+    The result is an `Allocator`, or with `tournament` one that pairs agents with each other.
     """
-    return Registry().make_allocator(spec, pairs, seed, budget)
+    side = checked_side(features, earlier)
+    return Registry().make_allocator(
+        spec, pairs, seed, budget, goal=goal, side=side, tournament=tournament
+    )
 
 
 @cache

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 TIE = 1e-12
 """Means this close are equal: they differ only by the order in which rewards were summed."""
@@ -33,7 +34,7 @@ class Tallies:
 
     _COLUMNS = (
         "game_of", "agent_of", "active", "count", "total", "squares", "mean",
-        "cost_total", "costed", "in_flight",
+        "cost_total", "costed", "in_flight", "missing",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -48,7 +49,7 @@ class Tallies:
         self.active_games = 0
         self.game_of: Ints = np.zeros(0, np.intp)
         self.agent_of: Ints = np.zeros(0, np.intp)
-        self.active: NDArray[np.bool_] = np.zeros(0, np.bool_)
+        self.active: Mask = np.zeros(0, np.bool_)
         self.count: Floats = np.zeros(0)
         self.total: Floats = np.zeros(0)
         self.squares: Floats = np.zeros(0)
@@ -57,6 +58,8 @@ class Tallies:
         self.cost_total: Floats = np.zeros(0)
         self.costed: Floats = np.zeros(0)
         self.in_flight: Floats = np.zeros(0)
+        self.missing: Floats = np.zeros(0)
+        """Matches that failed or never finished. They are in no other column."""
         self._buffers = {name: getattr(self, name) for name in self._COLUMNS}
 
     def add(self, game: str, agents: Iterable[str]) -> int:
@@ -99,6 +102,11 @@ class Tallies:
     def started(self, pairs: Ints) -> Floats:
         """The matches of each pair, finished or in flight."""
         return self.count[pairs] + self.in_flight[pairs]
+
+    def missing_share(self, pairs: Ints) -> Floats:
+        """The share of each pair's ended matches that gave no result."""
+        missing = self.missing[pairs]
+        return missing / np.maximum(self.count[pairs] + missing, 1)
 
     def _set_members(self, game: int, members: Ints) -> None:
         before = len(self.members[game])

@@ -18,6 +18,7 @@ class Uniform(IndexAllocator):
     """Plays the least-played pair, so that all get the same number of matches."""
 
     name = "uniform"
+    goals = ("best", "top", "beats", "overall")
 
     def scores(self, pairs: Ints) -> Floats:
         return -self.tallies.started(pairs)

@@ -1,0 +1,115 @@
+"""What allocators of single matches and of tournaments share: pairs, a goal and its answer."""
+
+from abc import ABC
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rcp_runner.contracts.certificate import Certificate
+from rcp_runner.contracts.goal import Goal, GoalKind
+from rcp_runner.contracts.goal_answers import answer_mask
+from rcp_runner.stats.draws import Draws, draw_means
+from rcp_runner.stats.side import SideInformation
+from rcp_runner.stats.tallies import Floats, Mask, Tallies
+from rcp_runner.support import settings as base
+from rcp_runner.support.errors import SetupError, unknown_name
+
+
+class AllocatorBase(ABC):
+    """Keeps the tallies, and answers the goal from them. Subclasses choose the matches."""
+
+    name: ClassVar[str]
+    Settings: ClassVar[type[base.Settings]] = base.Settings
+    goals: ClassVar[tuple[GoalKind, ...]] = ("best",)
+    """The kinds of goal that it serves. It is refused for the others."""
+
+    def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
+        self.settings = settings
+        self.budget = budget
+        """The matches that the campaign will have at its end, if that is known."""
+        self.goal = Goal()
+        self.side = SideInformation()
+        """Like `goal`, it is set after construction and before any pair is added."""
+        self.tallies = Tallies()
+        # Two streams, so that looking at the recommendations never changes what is played.
+        self.rng, self._tie_rng = np.random.default_rng(seed).spawn(2)
+        self._tie_breaks: Floats = np.zeros(0)
+
+    def changed(self, game: int) -> None:  # noqa: B027
+        """Called after any change to the tallies of the game with this number."""
+
+    def estimates(self) -> Floats:
+        """What answers rank pairs by: their means. A pair at minus infinity is never named."""
+        return np.where(self.tallies.count > 0, self.tallies.mean, -np.inf)
+
+    def finished(self) -> bool:
+        """Whether the allocator's own stop rule is met. A campaign then ends."""
+        return False
+
+    def certificate(self) -> Certificate | None:
+        """How far its guarantee has been earned, if it gives one."""
+        return None
+
+    def draws(self) -> Iterator[Draws]:
+        """Joint draws of the active pairs' true means. Looking never changes what is played."""
+        return draw_means(self.tallies, self.side)
+
+    def add(self, game: str, agents: Iterable[str]) -> None:
+        """Add pairs, or bring retired ones back with their results."""
+        self.changed(self.tallies.add(game, [agents] if isinstance(agents, str) else agents))
+
+    def retire(self, game: str, agent: str) -> None:
+        """Neither choose nor recommend this pair again. Late results for it are still taken."""
+        pair = self._number(game, agent)
+        self.tallies.retire(pair)
+        self._pair_changed(pair)
+
+    def note_missing(self, game: str, agent: str, matches: int) -> None:
+        """Say how many of the pair's matches, in all, failed or never finished."""
+        pair = self._number(game, agent)
+        self.tallies.missing[pair] = matches
+        self._pair_changed(pair)
+
+    def best(self) -> dict[str, str]:
+        """The recommended agent of each game that has one. Ties fall to the seeded generator."""
+        pairs = np.flatnonzero(self._answer_to(Goal()))
+        in_order = pairs[self.tallies.game_of[pairs].argsort()]
+        return dict(self.tallies.pairs[pair] for pair in in_order)
+
+    def answer(self) -> dict[str, list[str]]:
+        """The goal's answer: for each game with an active pair its agents, in the order added."""
+        tallies = self.tallies
+        answer: dict[str, list[str]] = {
+            game: [] for game, number in tallies.games.items() if len(tallies.members[number])
+        }
+        for pair in np.flatnonzero(self.answer_mask()):
+            game, agent = tallies.pairs[pair]
+            answer[game].append(agent)
+        return answer
+
+    def answer_mask(self) -> Mask:
+        """For each pair, whether it is in the goal's answer."""
+        if self.goal.kind != "best":
+            return self._answer_to(self.goal)
+        chosen = np.zeros(len(self.tallies.pairs), bool)
+        # A subclass may have a `best` of its own.
+        chosen[[self.tallies.numbers[pair] for pair in self.best().items()]] = True
+        return chosen & self.tallies.active
+
+    def _answer_to(self, goal: Goal) -> Mask:
+        new_pairs = len(self.tallies.pairs) - len(self._tie_breaks)
+        self._tie_breaks = np.append(self._tie_breaks, self._tie_rng.random(new_pairs))
+        return answer_mask(goal, self.tallies, self.estimates(), self._tie_breaks)
+
+    def _pair_changed(self, pair: int) -> None:
+        self.changed(self.tallies.game_of.item(pair))
+
+    def _number(self, game: str, agent: str) -> int:
+        try:
+            return self.tallies.numbers[game, agent]
+        except KeyError:
+            if game not in self.tallies.games:
+                raise unknown_name("game", game, self.tallies.games) from None
+            agents = (name for of_game, name in self.tallies.pairs if of_game == game)
+            raise SetupError(f"In {game!r}: {unknown_name('agent', agent, agents)}") from None
