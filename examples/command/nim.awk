@@ -1,6 +1,7 @@
-# One match of Nim against a random player: take 1 to 3 stones, and whoever takes the last wins.
-#   awk -f nim.awk GAME AGENT SEED NUMBER
-# GAME is the size of the pile. AGENT is perfect, greedy or random.
+# One match of Nim: take 1 to 3 stones, and whoever takes the last wins.
+#   awk -f nim.awk GAME AGENT SEED NUMBER [OPPONENT]
+# GAME is the size of the pile. AGENT and OPPONENT are perfect, greedy or random (the default).
+# The agent moves first if NUMBER is even. In a tournament, give the seat as NUMBER.
 
 function take(player, pile,    most) {
     most = pile < 3 ? pile : 3
@@ -10,14 +11,14 @@ function take(player, pile,    most) {
 }
 
 BEGIN {
-    pile = ARGV[1]; agent = ARGV[2]
-    if (pile !~ /^[1-9][0-9]*$/ || agent !~ /^(perfect|greedy|random)$/) {
-        print "unknown game or agent: " pile ", " agent > "/dev/stderr"
+    pile = ARGV[1]; agent = ARGV[2]; opponent = ARGC > 5 ? ARGV[5] : "random"
+    known = "^(perfect|greedy|random)$"
+    if (pile !~ /^[1-9][0-9]*$/ || agent !~ known || opponent !~ known) {
+        print "unknown game or agent: " pile ", " agent ", " opponent > "/dev/stderr"
         exit 1
     }
     srand(ARGV[3] + 0)  # Some AWKs ignore a seed that is text.
-    # The agent moves first in even matches.
     for (turn = ARGV[4] % 2; pile > 0; turn = 1 - turn)
-        pile -= take(turn == 0 ? agent : "random", pile + 0)
+        pile -= take(turn == 0 ? agent : opponent, pile + 0)
     print (turn == 1 ? 1 : 0)
 }

@@ -6,14 +6,14 @@ import json
 import os
 import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from rcp_adapters.command.answer import read_answer
 from rcp_adapters.command.program import Program
 from rcp_adapters.command.settings import CommandSettings
-from rcp_adapters.command.template import FIELDS, Template
+from rcp_adapters.command.template import FIELDS, TOURNAMENT_FIELDS, Template
 from rcp_runner import Adapter, Match, RcpError, Result, SetupError
 
 # A program that answers twice usually does so from the start, so only its first answers are
@@ -36,13 +36,16 @@ class Command(Adapter):
         self._serving = settings.mode == "serve"
         self._program: Program | None = None
         self._answers = 0
-        self._template = Template(settings.command)
-        if self._serving and self._template.has_placeholders:
+        self._use_fields(FIELDS)
+
+    def start_tournament(self) -> None:
+        """A kept program may declare itself in its answers, so `read_answer` judges that."""
+        self._use_fields(TOURNAMENT_FIELDS)
+        if not self._serving and not {"agent", "opponent"} <= self._template.placeholders:
             raise SetupError(
-                "With mode=serve, each match arrives on the program's input: take {game}, "
-                "{agent}, {seed} and {number} out of the command."
+                "In a tournament, the command must tell the program who plays: put {agent}, "
+                "{opponent} and, if it takes one, {seat} in it. Or leave out --tournament."
             )
-        self._template.check_program()
 
     def games(self) -> list[str]:
         return []
@@ -60,14 +63,17 @@ class Command(Adapter):
         self._template.check_program(game=game)
 
     def check_agent(self, agent: str) -> None:
-        self._template.check_program(agent=agent)
+        self._template.check_program(**self._in_either_seat(agent))
 
     def warm_up(self) -> None:
         if self._serving:
             self._start({})
 
     def play(self, match: Match) -> Result:
-        request = {field: getattr(match, field) for field in FIELDS}
+        if match.opponent and match.seat and not self._is_told_the_seat():
+            swapped = dataclasses.replace(match, agent=match.opponent, opponent=match.agent, seat=0)
+            return _for_the_other_side(self.play(swapped))
+        request = {field: getattr(match, field) for field in self._fields}
         program = self._program
         if not (program and program.running()):
             program = self._start(request)
@@ -78,7 +84,9 @@ class Command(Adapter):
             self._stop()
             stderr = program.stderr_tail()
             ending = f" Its last lines on stderr:\n{stderr}" if stderr else ""
-            raise RcpError(f"The program {error}.{ending}") from None
+            unfilled = sorted(self._template.placeholders - set(request))
+            hint = f" Only --tournament fills in {{{unfilled[0]}}}." if unfilled else ""
+            raise RcpError(f"The program {error}.{hint}{ending}") from None
 
     def close(self) -> None:
         self._stop(_GRACE_SECONDS)
@@ -102,14 +110,30 @@ class Command(Adapter):
         }
 
     def game_fingerprint(self, game: str) -> str | None:
-        return self._digest_of("game", game)
+        return self._digest_of(game, {"game": game})
 
     def agent_fingerprint(self, agent: str) -> str | None:
-        return self._digest_of("agent", agent)
+        return self._digest_of(agent, self._in_either_seat(agent))
 
-    def _digest_of(self, field: str, name: str) -> str | None:
+    def _use_fields(self, fields: Sequence[str]) -> None:
+        self._fields, self._template = fields, Template(self.settings.command, fields)
+        if self._serving and (found := sorted(self._template.placeholders & set(fields))):
+            raise SetupError(
+                "With mode=serve, each match arrives on the program's input: take "
+                f"{', '.join(f'{{{name}}}' for name in found)} out of the command."
+            )
+        self._template.check_program()
+
+    def _is_told_the_seat(self) -> bool:
+        """If not, its `{agent}` must be whoever has the first seat, or seats would never change."""
+        return self._serving or "seat" in self._template.placeholders
+
+    def _in_either_seat(self, agent: str) -> dict[str, str]:
+        return {field: agent for field in ("agent", "opponent") if field in self._fields}
+
+    def _digest_of(self, name: str, values: Mapping[str, str]) -> str | None:
         """Covers the file that `name` is, and code that it selects, as in `bots/{agent}.py`."""
-        files = set(self._template.code_files(**{field: name})) - set(self._template.code_files())
+        files = set(self._template.code_files(**values)) - set(self._template.code_files())
         if os.path.isfile(name):  # noqa: PTH113 (Path raises for a very long name)
             files.add(Path(name))
         return " ".join(sorted(map(_digest, files))) or None
@@ -118,9 +142,9 @@ class Command(Adapter):
         line = program.last_line()
         self._stop()
         if not line:
-            hint = "" if self._template.has_placeholders else ". If it reads JSON, set mode=serve"
+            hint = "" if self._template.placeholders else ". If it reads JSON, set mode=serve"
             raise RcpError(f"printed no reward{hint}")
-        return read_answer(line, request, self.settings.reward_range, serving=False)
+        return read_answer(line, request, self.settings)
 
     def _ask(self, program: Program, request: Mapping[str, object]) -> Result:
         if self._answers:
@@ -128,7 +152,7 @@ class Command(Adapter):
         start = time.perf_counter()
         line = program.exchange(json.dumps(request, ensure_ascii=False).encode())
         seconds = time.perf_counter() - start
-        result = read_answer(line, request, self.settings.reward_range, serving=True)
+        result = read_answer(line, request, self.settings)
         self._answers += 1
         program.expect_silence(_WATCH_SECONDS if self._answers <= _WATCHED_ANSWERS else 0)
         return dataclasses.replace(result, cost=seconds) if result.cost is None else result
@@ -152,6 +176,15 @@ class Command(Adapter):
         if self._program:
             self._program.stop(grace_seconds)
             self._program = None
+
+
+def _for_the_other_side(result: Result) -> Result:
+    return dataclasses.replace(
+        result,
+        reward=1 - result.reward,
+        forfeit=result.opponent_forfeit,
+        opponent_forfeit=result.forfeit,
+    )
 
 
 def _digest(path: Path) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from rcp_adapters.command.settings import CommandSettings
 from rcp_runner import RcpError, Result
 
 _LONGEST_LINE = 1_000_000
@@ -12,20 +13,26 @@ _LONGEST_COST = 1e9
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
-def read_answer(
-    line: bytes, request: Mapping[str, object], reward_range: tuple[float, float], *, serving: bool
-) -> Result:
+def read_answer(line: bytes, request: Mapping[str, object], settings: CommandSettings) -> Result:
     """Raises `RcpError`, with words that follow "The program", unless `line` is a sound answer."""
     if len(line) > _LONGEST_LINE:
         raise RcpError(f"answered with a line of more than {_LONGEST_LINE:,} bytes")
     text = line.decode("utf-8-sig", "replace").strip()
+    serving, in_tournament = settings.mode == "serve", "opponent" in request
     try:
         fields = _fields(text, serving)
+        declared = settings.reads_opponent or "opponent" in fields
         for key, asked in request.items():
             # The kept program's answers can fall out of step; one that runs once cannot.
             if serving and str(fields.pop(key, asked)) != str(asked):
                 raise ValueError(f"that is for another match, as this one's {key} is {asked!r}")
-        return _result(fields, *reward_range)
+        result = _result(fields, *settings.reward_range, in_tournament=in_tournament)
+        if serving and in_tournament and not declared:
+            raise ValueError(
+                'nothing shows that it played against the opponent. If it heeds "opponent" and '
+                '"seat", set reads_opponent=true, or copy "opponent" into each answer'
+            )
+        return result
     except ValueError as error:
         raise RcpError(f"answered {text[:200]!r}, but {error}") from None
 
@@ -43,11 +50,10 @@ def _fields(text: str, serving: bool) -> dict[str, Any]:
     raise ValueError(f'{wanted} a JSON object such as {{"reward": 1}}. Print the rest to stderr')
 
 
-def _result(fields: dict[str, Any], low: float, high: float) -> Result:
+def _result(fields: dict[str, Any], low: float, high: float, *, in_tournament: bool) -> Result:
     if fields.pop("error", None):
         raise ValueError("that reports an error")
     reward, cost = fields.pop("reward", None), fields.pop("cost", None)
-    forfeit = fields.pop("forfeit", None)
     if type(reward) not in (int, float) or reward != reward:
         raise ValueError('"reward" must be a number')
     if not low <= reward <= high:
@@ -56,10 +62,27 @@ def _result(fields: dict[str, Any], low: float, high: float) -> Result:
         )
     if cost is not None and not (type(cost) in (int, float) and 0 <= cost < _LONGEST_COST):
         raise ValueError('"cost" must be a number of seconds')
-    if forfeit is not None and not isinstance(forfeit, bool):
-        raise ValueError('"forfeit" must be true or false')
+    forfeit = _take_flag(fields, "forfeit")
     if forfeit and reward != low:
         raise ValueError(f"a forfeit must have the worst reward, {low:g}")
+    opponent_forfeit = in_tournament and _take_flag(fields, "opponent_forfeit")
+    if opponent_forfeit and reward != high:
+        raise ValueError(f"the opponent's forfeit must give the best reward, {high:g}")
+    record = fields.pop("record") if isinstance(fields.get("record"), str) else None
     if isinstance(fields.get("details"), dict):
         fields |= fields.pop("details")
-    return Result((reward - low) / (high - low), cost, bool(forfeit), fields)
+    return Result(
+        reward=(reward - low) / (high - low),
+        cost=cost,
+        forfeit=forfeit,
+        details=fields,
+        record=record,
+        opponent_forfeit=opponent_forfeit,
+    )
+
+
+def _take_flag(fields: dict[str, Any], key: str) -> bool:
+    flag = fields.pop(key, None)
+    if flag is not None and not isinstance(flag, bool):
+        raise ValueError(f'"{key}" must be true or false')
+    return bool(flag)

@@ -21,6 +21,8 @@ class CommandSettings(Settings):
     """The program always gives the same result for the same match."""
     timed: bool = False
     """The program's moves are timed, so a busy machine changes results."""
+    reads_opponent: bool = False
+    """With mode=serve, the program heeds `opponent` and `seat`, so it can play tournaments."""
     files: list[Path] | None = None
     """A campaign refuses to resume if one of these changes. By default, the command's code."""
     max_output_mb: float = Field(32, gt=0)

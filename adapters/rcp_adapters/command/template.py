@@ -4,21 +4,22 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
 from rcp_runner import SetupError
 
 FIELDS = ("game", "agent", "seed", "number")
+TOURNAMENT_FIELDS = (*FIELDS, "opponent", "seat")
 
-_PLACEHOLDER = re.compile(rf"\{{({'|'.join(FIELDS)})\}}")
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(TOURNAMENT_FIELDS)})\}}")
 _SCRIPT = re.compile(r"[^-].*\.(awk|bash|dll|jar|java|jl|[cm]?js|lua|php|pl|py|R|rb|sh|ts)")
 _SHELL_OPERATORS = {"|", "||", "&&", "<", ">", ">>", "2>", "2>&1", "2>/dev/null", ">/dev/null"}
 
 
 class Template:
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, fields: Sequence[str]) -> None:
         try:
             words = shlex.split(command)
         except ValueError as error:
@@ -26,9 +27,9 @@ class Template:
         if not words:
             raise SetupError("The command is empty: name the program that plays a match.")
         for word in words:
-            _check_word(word)
+            _check_word(word, fields)
         self.words = [str(Path.home()) + w[1:] if w.startswith("~/") else w for w in words]
-        self.has_placeholders = any(map(_PLACEHOLDER.search, self.words))
+        self.placeholders = {name for word in words for name in _PLACEHOLDER.findall(word)}
 
     def fill(self, values: Mapping[str, object]) -> list[str]:
         """The arguments. One pass, so that a name holding `{seed}` stays as it is."""
@@ -64,10 +65,10 @@ class Template:
         ]
 
 
-def _check_word(word: str) -> None:
+def _check_word(word: str, fields: Sequence[str]) -> None:
     if word in _SHELL_OPERATORS:
         raise SetupError(f"The command is not run by a shell, so {word} cannot work: use a script.")
     braced = re.fullmatch(r"(?:[\w-]+=)?\{(\w+)\}", word)
-    if braced and braced[1] not in FIELDS:
-        for nearest in get_close_matches(braced[1].lower(), FIELDS, n=1, cutoff=0.75):
+    if braced and braced[1] not in fields:
+        for nearest in get_close_matches(braced[1].lower(), fields, n=1, cutoff=0.75):
             raise SetupError(f"The command holds {{{braced[1]}}}. Did you mean {{{nearest}}}?")
