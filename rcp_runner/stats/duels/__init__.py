@@ -1,0 +1,1 @@
+"""The mathematics of tournaments, a file for each step. docs/tournaments.md describes it."""

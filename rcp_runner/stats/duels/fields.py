@@ -1,0 +1,136 @@
+"""The results of some games with equally many agents, laid out for arithmetic on all at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcp_runner.stats.duels.pairings import Pairings
+from rcp_runner.stats.tallies import Floats, Ints
+
+# A pairing's variance starts at its game's, and a game's at the campaign's, with the weight of
+# three tosses of a fair coin.
+_PRIOR_VARIANCE = 0.75
+# A batch's square matrices have about this many cells, so that a step takes milliseconds.
+_BATCH_CELLS = 40_000
+
+
+class Fields(NamedTuple):
+    """G games of K agents each, and the E pairings that have a row among them."""
+
+    games: list[int]
+    pairs: Ints
+    """G by K, ascending in each game."""
+    agents: Ints
+    active: NDArray[np.bool_]
+    game: Ints
+    """Each pairing's game, counted from 0 in the batch."""
+    low: Ints
+    """The place of each pairing's low side among its game's K."""
+    high: Ints
+    tosses: Floats
+    """E by seating: how many wins and losses would tell as much as the matches do."""
+    wins: Floats
+    """The low side's, among those tosses."""
+    dispersion: Floats
+    """Each pairing's variance over that of a coin with the same mean. Draws lower it."""
+    game_dispersion: Floats
+
+    def by_game(self, values: Floats) -> Floats:
+        return np.bincount(self.game, values, len(self.games)).astype(float, copy=False)
+
+    def by_side(self, values: Floats) -> Floats:
+        """G by K: the sums of `values`, which count for the low side and against the high."""
+        size, first = self.pairs.size, self.game * self.pairs.shape[1]
+        sums = np.bincount(first + self.low, values, size).astype(float, copy=False)
+        sums -= np.bincount(first + self.high, values, size)
+        return sums.reshape(self.pairs.shape)
+
+    def square(self, values: Floats, mirror: Floats, elsewhere: Floats | float = 0.0) -> Floats:
+        """G by K by K, with `values` at (low, high) and `mirror` at (high, low)."""
+        square = np.empty((*self.pairs.shape, self.pairs.shape[1]))
+        square[:] = elsewhere
+        square[self.game, self.low, self.high] = values
+        square[self.game, self.high, self.low] = mirror
+        return square
+
+
+def laplacian(weights: Floats) -> Floats:
+    """The matrices of sum(w[a, b] (x[a] - x[b])^2) over a < b. `weights` has empty diagonals."""
+    matrices = -weights
+    np.einsum("...ii->...i", matrices)[:] = weights.sum(axis=-1)
+    return matrices
+
+
+def of_differences(matrices: Floats) -> Floats:
+    """At [a, b], the quadratic form of `matrices` at e[a] - e[b]: a difference's variance."""
+    diagonal = np.einsum("...ii->...i", matrices)
+    forms: Floats = diagonal[..., None] + diagonal[..., None, :] - matrices
+    return forms - matrices.swapaxes(-1, -2)
+
+
+def fields_of(
+    pairings: Pairings, games: Iterable[int], usual_dispersion: float, unplayed: bool = True
+) -> Iterator[Fields]:
+    """Batches of `games`, with each pair that has played and, if `unplayed`, each active one."""
+    tallies = pairings.tallies
+    by_size: defaultdict[int, list[tuple[int, Ints]]] = defaultdict(list)
+    for game in games:
+        rows = pairings.rows(game)
+        pairs = pairings.sides[rows[pairings.sums[rows, :, 0].any(axis=1)]].ravel()
+        pairs = np.unique(np.concatenate([pairs, tallies.members[game]]) if unplayed else pairs)
+        if len(pairs):
+            by_size[len(pairs)].append((game, pairs))
+    for size, alike in by_size.items():
+        step = max(_BATCH_CELLS // size**2, 1)
+        for start in range(0, len(alike), step):
+            yield _gather(pairings, dict(alike[start : start + step]), usual_dispersion)
+
+
+def campaign_dispersion(pairings: Pairings) -> float:
+    """The dispersion of all matches together: exactly 1 if each was won or lost."""
+    scatter, of_coin = _scatter(pairings.sums[: len(pairings)])
+    return float(_ratio(scatter.sum(keepdims=True), of_coin.sum(keepdims=True), 1.0)[0])
+
+
+def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: float) -> Fields:
+    found = [pairings.among(pairs) for pairs in entrants.values()]
+    rows, low, high = map(np.concatenate, zip(*found, strict=True))
+    game = np.arange(len(found)).repeat([len(rows) for rows, _, _ in found])
+    sums = pairings.sums[rows]
+    scatter, of_coin = _scatter(sums)
+    by_game = _ratio(
+        np.bincount(game, scatter, len(found)),
+        np.bincount(game, of_coin, len(found)),
+        usual_dispersion,
+    )
+    dispersion = _ratio(scatter, of_coin, by_game[game])
+    pairs = np.array(list(entrants.values()))
+    return Fields(
+        games=list(entrants),
+        pairs=pairs,
+        agents=pairings.tallies.agent_of[pairs],
+        active=pairings.tallies.active[pairs],
+        game=game,
+        low=low,
+        high=high,
+        tosses=sums[..., 0] / dispersion[:, None],
+        wins=sums[..., 1].clip(0, sums[..., 0]) / dispersion[:, None],
+        dispersion=dispersion,
+        game_dispersion=by_game,
+    )
+
+
+def _scatter(sums: Floats) -> tuple[Floats, Floats]:
+    """Each pairing's squared deviations within seatings, and the same were every reward 0 or 1."""
+    count, total, squares = np.maximum(sums[..., 0], 1), sums[..., 1], sums[..., 2]
+    scatter = np.maximum(squares - total * total / count, 0)
+    # For any reward x with mean m, m(1 - m) = variance + E[x(1 - x)].
+    between = np.maximum(total - squares, 0) * (1 - 1 / count)
+    return scatter.sum(axis=1), (scatter + between).sum(axis=1)
+
+
+def _ratio(scatter: Floats, of_coin: Floats, prior: Floats | float) -> Floats:
+    return (scatter + _PRIOR_VARIANCE * prior) / (of_coin + _PRIOR_VARIANCE)

@@ -1,0 +1,170 @@
+"""Learns, from all games together, the prior with which each game starts.
+
+A game's strengths are normal about the agents' usual ones. Their covariance has three parts: each
+agent's own ups and downs, the game's reward for skill, which stretches all strengths alike, and
+whatever else agents are seen to share. A fit starts afresh from the sums, so a resumed campaign
+has the model of an unbroken one.
+"""
+
+from collections.abc import Generator, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rcp_runner.stats.duels.beliefs import Beliefs, Habits, first_guess, refine
+from rcp_runner.stats.duels.fields import Fields, campaign_dispersion, fields_of
+from rcp_runner.stats.duels.pairings import Pairings
+from rcp_runner.stats.tallies import Floats
+
+_SWEEPS, _STEPS_A_GAME = 12, 6
+# Variances are left alone until the means have found their place.
+_SETTLING_SWEEPS = 2
+# What is assumed before any result, in log odds, and how many observations each guess counts for.
+_USUAL_SPREAD, _OWN_SPREAD, _STRETCH = 1.0, 0.5, 0.15
+_GUESS_WEIGHT, _UPSETS_WEIGHT = 4.0, 100.0
+# No field is taken to be free of cycles or of surprises, however it has looked so far.
+_LEAST_RESIDUAL, _FEWEST_UPSETS, _LEAST_OWN_SPREAD = 0.02, 0.01, 0.03
+
+
+class Prior(NamedTuple):
+    """What a fit learned of the A agents that it knew. It applies to later results and games."""
+
+    dispersion: float
+    habits: Habits
+    usual: Floats
+    """Each agent's strength in the average game."""
+    usual_doubt: Floats
+    """A by A: the covariance of the error in `usual`, which all games share."""
+    covariance: Floats
+    """A by A: of one game's strengths about the usual."""
+
+    def of(self, fields: Fields) -> tuple[Floats, Floats]:
+        """The mean and precision of each game's strengths, were `usual` exact."""
+        return self.usual[fields.agents], np.linalg.inv(_blocks(self.covariance, fields))
+
+    def for_one_game(self) -> "Prior":
+        """The same, with the shared doubt made each game's own: its results then move it."""
+        return self._replace(
+            covariance=self.covariance + self.usual_doubt, usual_doubt=0 * self.usual_doubt
+        )
+
+    def beliefs(
+        self, pairings: Pairings, games: Iterable[int], steps: int = _STEPS_A_GAME
+    ) -> Iterator[tuple[Fields, Beliefs, Floats]]:
+        """Batches of `games`, each with its posterior and the prior's precision."""
+        for fields in fields_of(pairings, games, self.dispersion):
+            mean, precision = self.of(fields)
+            beliefs = first_guess(fields, self.habits)
+            for _ in range(steps):
+                beliefs = refine(fields, beliefs, mean, precision, self.habits)
+            yield fields, beliefs, precision
+
+
+def fit(pairings: Pairings) -> Prior:
+    steps = fit_in_steps(pairings)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            prior: Prior = done.value
+            return prior
+
+
+def fit_in_steps(pairings: Pairings) -> Generator[None, None, Prior]:
+    """Like `fit`, pausing after each batch. The sums are read before the first pause only."""
+    dispersion, habits = campaign_dispersion(pairings), Habits()
+    batches = list(fields_of(pairings, sorted(pairings.of_game), dispersion, unplayed=False))
+    beliefs = [first_guess(fields, habits) for fields in batches]
+    agents, games = len(pairings.tallies.agents), sum(len(fields.games) for fields in batches)
+    identity = np.eye(agents)
+    usual_spread, own_spread, stretch, shared = _USUAL_SPREAD, _OWN_SPREAD, _STRETCH, 0 * identity
+    prior = Prior(dispersion, habits, np.zeros(agents), identity, own_spread * identity)
+    for sweep in range(_SWEEPS if batches else 0):
+        sums = _Sums(agents)
+        for number, fields in enumerate(batches):
+            yield
+            mean, precision = prior.of(fields)
+            refined = refine(fields, beliefs[number], mean, precision, prior.habits)
+            sums.add(fields, refined, prior, precision)
+            beliefs[number] = refined._replace(covariance=np.zeros(0))  # Games by K by K is a lot.
+
+        doubt = np.linalg.inv(sums.information + identity / usual_spread)
+        usual = prior.usual + doubt @ (sums.score - prior.usual / usual_spread)
+        usual_spread = _blend(usual @ usual, agents - doubt.trace() / usual_spread, _USUAL_SPREAD)
+        skill = np.outer(usual, usual)
+        if sweep >= _SETTLING_SWEEPS:
+            own_spread = max(sums.rescaled(own_spread, identity, _OWN_SPREAD), _LEAST_OWN_SPREAD)
+            stretch = sums.rescaled(stretch, skill, _STRETCH)
+            # An EM step, as if twice as many games as agents had shown nothing more to be shared.
+            shared = games * shared + prior.covariance @ (sums.seen - sums.due) @ prior.covariance
+            sizes, directions = np.linalg.eigh(shared / (games + 2 * agents))
+            shared = (directions * sizes.clip(0)) @ directions.T
+            habits = _habits(batches, beliefs, habits)
+        covariance = own_spread * identity + stretch * skill + shared
+        prior = Prior(dispersion, habits, usual, doubt, covariance)
+    return prior
+
+
+class _Sums:
+    """Over games, the slopes of the marginal likelihood in the prior's mean and covariance."""
+
+    def __init__(self, agents: int) -> None:
+        self.score, self.information = np.zeros(agents), np.zeros((agents, agents))
+        self.seen = np.zeros((agents, agents))
+        """The games' scores times themselves."""
+        self.due = np.zeros((agents, agents))
+        """What `seen` would be on average, were the covariance right."""
+
+    def add(self, fields: Fields, beliefs: Beliefs, prior: Prior, precision: Floats) -> None:
+        score = precision @ (beliefs.strength - prior.usual[fields.agents])[..., None]
+        information = precision - precision @ beliefs.covariance @ precision
+        # The usual strengths were fitted to these games, and took up part of their scatter.
+        taken_up = information @ _blocks(prior.usual_doubt, fields) @ information
+        size = len(self.score)
+        self.score += np.bincount(fields.agents.ravel(), score.ravel(), size)
+        cells = (fields.agents[:, :, None] * size + fields.agents[:, None, :]).ravel()
+        for total, terms in (
+            (self.information, information),
+            (self.seen, score * score.swapaxes(1, 2)),
+            (self.due, information - taken_up),
+        ):
+            np.add.at(total.reshape(-1), cells, terms.ravel())
+
+    def rescaled(self, variance: float, shape: Floats, guess: float) -> float:
+        """MacKay's update of the `variance` by which `shape` enters the covariance."""
+        squares = variance**2 * np.vdot(shape, self.seen)
+        return _blend(squares, max(variance * np.vdot(shape, self.due), 0), guess)
+
+
+def _habits(batches: list[Fields], beliefs: list[Beliefs], last: Habits) -> Habits:
+    def joined(name: str) -> Floats:
+        return np.concatenate([getattr(each, name) for each in beliefs])
+
+    guess, upset = Habits(), joined("upset")
+    # Each game votes with its own residual variance, and a well-played one no more than a few times.
+    freedom = np.concatenate(
+        [f.by_game(b.residual_freedom) for f, b in zip(batches, beliefs, strict=True)]
+    )
+    squares = np.concatenate(
+        [f.by_game(b.residual_squares) for f, b in zip(batches, beliefs, strict=True)]
+    )
+    votes = _GUESS_WEIGHT / (_GUESS_WEIGHT + freedom)
+    residual = _blend(votes @ squares, votes @ freedom, guess.residual)
+    upsets = (upset.sum() + _UPSETS_WEIGHT * guess.upsets) / (len(upset) + _UPSETS_WEIGHT)
+    learned = 1 - joined("advantage_doubt") / last.advantage_variance
+    shifts = joined("advantage") - last.advantage
+    return Habits(
+        residual=max(residual, _LEAST_RESIDUAL),
+        upsets=max(upsets, _FEWEST_UPSETS),
+        advantage=last.advantage + (shifts.sum() - last.advantage) / (learned.sum() + 1),
+        advantage_variance=_blend(shifts @ shifts, learned.sum(), guess.advantage_variance),
+    )
+
+
+def _blend(squares: float | Floats, freedom: float | Floats, guess: float) -> float:
+    """A variance from a sum of squares and its degrees of freedom, starting at `guess`."""
+    return float((squares + _GUESS_WEIGHT * guess) / (freedom + _GUESS_WEIGHT))
+
+
+def _blocks(matrix: Floats, fields: Fields) -> Floats:
+    return matrix[fields.agents[:, :, None], fields.agents[:, None, :]]

@@ -1,0 +1,147 @@
+"""From beliefs about strengths to each agent's worth: its mean reward against the active others."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from rcp_runner.stats.draws import Draws
+from rcp_runner.stats.duels.beliefs import UPSET_PRIOR, Beliefs, concentration, flattening
+from rcp_runner.stats.duels.fields import Fields, laplacian, of_differences
+from rcp_runner.stats.duels.pairings import Pairings
+from rcp_runner.stats.duels.pooling import Prior
+from rcp_runner.stats.model.posterior import one_thread
+from rcp_runner.stats.tallies import Floats
+
+_TOTAL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 300, 4000
+
+
+class Outlook(NamedTuple):
+    """Every pairing of G games, played or not. Arrays are G by K by K unless they say otherwise.
+
+    A pairing's true mean is taken as `mean`, plus `slope` times the error in the difference of
+    its sides' strengths, plus an error of its own.
+    """
+
+    fields: Fields
+    mean: Floats
+    """The row's expected reward against the column, over both seats."""
+    slope: Floats
+    own_doubt: Floats
+    noise: Floats
+    """The variance of one match about the pairing's true mean."""
+    share: Floats
+    """How much the pairing counts in either side's worth: 0 unless both are active."""
+    strength_covariance: Floats
+    """Were the usual strengths exact."""
+    inherited: Floats
+    """G by K by A: how the strengths move with standard normal errors in the usual ones."""
+
+    def worth(self) -> Floats:
+        """G by K. An agent with nobody to meet has a half."""
+        worth: Floats = 0.5 + (self.share * (self.mean - 0.5)).sum(axis=-1)
+        return worth
+
+    def leverage(self) -> Floats:
+        """How each worth moves with each strength."""
+        return laplacian(self.share * self.slope)
+
+    def covariance(self) -> Floats:
+        """Of each game's worths, were the usual strengths exact."""
+        leverage = self.leverage()
+        own = laplacian(self.share**2 * self.own_doubt)
+        return leverage @ self.strength_covariance @ leverage + own
+
+
+def outlooks(pairings: Pairings, prior: Prior, games: list[int] | None = None) -> Iterator[Outlook]:
+    """Batches of `games`, or of all that have an active pair."""
+    if games is None:
+        games = [game for game, pairs in enumerate(pairings.tallies.members) if len(pairs)]
+    root = np.linalg.cholesky(prior.usual_doubt) if prior.usual_doubt.any() else None
+    for fields, beliefs, precision in prior.beliefs(pairings, games):
+        inherited = np.zeros((*fields.pairs.shape, 0))
+        if root is not None:
+            inherited = beliefs.covariance @ precision @ root[fields.agents]
+        yield _outlook(fields, beliefs, inherited, prior.habits.upsets)
+
+
+def estimate_worths(pairings: Pairings, prior: Prior) -> Floats:
+    """By pair, the posterior mean of its worth. A retired pair is at minus infinity."""
+    worths = np.full(len(pairings.tallies.pairs), -np.inf)
+    with one_thread():
+        for outlook in outlooks(pairings, prior):
+            active = outlook.fields.active
+            worths[outlook.fields.pairs[active]] = outlook.worth()[active]
+    return worths
+
+
+def draw_worths(pairings: Pairings, prior: Prior) -> Iterator[Draws]:
+    """Joint draws of the active pairs' worths. The same sums give the same draws."""
+    tallies, rng = pairings.tallies, np.random.default_rng(0)
+    if not tallies.active_pairs:
+        return
+    draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
+    in_all_games = rng.standard_normal((len(prior.usual), draws))
+    batches = outlooks(pairings, prior)
+    while True:
+        with one_thread():
+            if (outlook := next(batches, None)) is None:
+                return
+            worth, active = outlook.worth(), outlook.fields.active
+            # Worths have a fixed sum, so their covariance needs a nudge to have a root.
+            roots = np.linalg.cholesky(outlook.covariance() + 1e-12 * np.eye(worth.shape[1]))
+            samples = roots @ rng.standard_normal((*worth.shape, draws))
+            samples += outlook.leverage() @ outlook.inherited @ in_all_games + worth[..., None]
+        sizes = active.sum(axis=1)
+        yield Draws(
+            pairs=outlook.fields.pairs[active],
+            game=np.arange(len(sizes)).repeat(sizes),
+            starts=sizes.cumsum() - sizes,
+            mean=worth[active],
+            samples=samples[active].clip(0, 1),
+        )
+
+
+def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float) -> Outlook:
+    residual, advantage = beliefs.residual[:, None, None], beliefs.advantage[:, None, None]
+    difference = beliefs.strength[:, :, None] - beliefs.strength[:, None, :]
+    edge = fields.square(beliefs.edge, -beliefs.edge, difference)
+    reliance = fields.square(beliefs.reliance, beliefs.reliance, 1.0)
+    unplayed = of_differences(beliefs.covariance) + residual
+    doubt = fields.square(beliefs.edge_doubt, beliefs.edge_doubt, unplayed)
+    doubt += reliance**2 * of_differences(inherited @ inherited.swapaxes(1, 2))
+
+    flat = flattening(doubt)
+    first = expit((edge + advantage) * flat)
+    second = 1 - first.swapaxes(1, 2)
+    ordinary_mean = (first + second) / 2
+    toss = (first * (1 - first) + second * (1 - second)) / 2
+    slope = toss * flat
+    # The logistic's bend adds variance that its slope does not carry.
+    bend = (toss / (concentration(ordinary_mean, doubt) + 1) - slope**2 * doubt).clip(0)
+    ordinary_doubt = slope**2 * residual * reliance + bend
+
+    tosses = fields.tosses.sum(axis=1) + 2 * UPSET_PRIOR
+    raw = (fields.wins.sum(axis=1) + UPSET_PRIOR) / tosses
+    upset_mean = fields.square(raw, 1 - raw, 0.5)
+    upset_toss = upset_mean * (1 - upset_mean)
+    upset_doubt = upset_toss / (fields.square(tosses, tosses, 2 * UPSET_PRIOR) + 1)
+    upset = fields.square(beliefs.upset, beliefs.upset, upsets)
+
+    def either(if_ordinary: Floats, if_upset: Floats | float) -> Floats:
+        return if_ordinary + upset * (if_upset - if_ordinary)
+
+    active = fields.active
+    meet = active[:, :, None] & active[:, None, :] & ~np.eye(active.shape[1], dtype=bool)
+    dispersion = fields.game_dispersion[:, None, None]
+    return Outlook(
+        fields=fields,
+        mean=either(ordinary_mean, upset_mean),
+        slope=either(slope * reliance, 0.0),
+        own_doubt=either(ordinary_doubt, upset_doubt + (1 - upset) * (upset_mean - ordinary_mean) ** 2),
+        noise=either(toss, upset_toss) * fields.square(fields.dispersion, fields.dispersion, dispersion),
+        share=meet / np.maximum(active.sum(axis=1) - 1, 1)[:, None, None],
+        strength_covariance=beliefs.covariance,
+        inherited=inherited,
+    )
