@@ -9,6 +9,7 @@ from rcp_runner.contracts.allocator import Allocator
 from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
 from rcp_runner.contracts.hooks import hookimpl
 from rcp_runner.contracts.index import IndexAllocator
+from rcp_runner.contracts.pairing import PairingAllocator, RoundRobin
 from rcp_runner.contracts.registry import make_allocator
 from rcp_runner.stats.tallies import TIE, Floats, Ints, Tallies, Tally
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
@@ -28,10 +29,12 @@ __all__ = [
     "LocalExecutor",
     "Match",
     "Outcome",
+    "PairingAllocator",
     "ProcessGroup",
     "RcpError",
     "Result",
     "Results",
+    "RoundRobin",
     "Settings",
     "SetupError",
     "Tallies",

@@ -34,13 +34,9 @@ class Allocator(AllocatorBase):
 
     def tell(self, game: str, agent: str, reward: float, cost: float | None = None) -> None:
         """Record one result, asked for or not."""
-        if not 0 <= reward <= 1:
-            raise SetupError(f"The reward of {agent!r} in {game!r} is {reward}: give 0 to 1.")
-        if cost is not None and not 0 <= cost < math.inf:
-            raise SetupError(f"The cost of {agent!r} in {game!r} is {cost}: give seconds, or None.")
+        tally = single_match(game, agent, reward, cost)
         pair = self._number(game, agent)
-        reward = float(reward)  # A numpy float32 would drag the sums down to its precision.
-        self.tallies.record(pair, Tally(1, reward, reward * reward, cost or 0.0, 1 if cost else 0))
+        self.tallies.record(pair, tally)
         self._land(pair)
 
     def load(self, game: str, agent: str, tally: Tally) -> None:
@@ -63,3 +59,13 @@ class Allocator(AllocatorBase):
         if self.tallies.in_flight[pair]:
             self.tallies.in_flight[pair] -= 1
         self._pair_changed(pair)
+
+
+def single_match(game: str, agent: str, reward: float, cost: float | None) -> Tally:
+    """One result as sums, if it is within range."""
+    if not 0 <= reward <= 1:
+        raise SetupError(f"The reward of {agent!r} in {game!r} is {reward}: give 0 to 1.")
+    if cost is not None and not 0 <= cost < math.inf:
+        raise SetupError(f"The cost of {agent!r} in {game!r} is {cost}: give seconds, or None.")
+    reward = float(reward)  # A numpy float32 would drag the sums down to its precision.
+    return Tally(1, reward, reward * reward, cost or 0.0, 1 if cost else 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rcp_runner import Floats, IndexAllocator, Ints
+from rcp_runner import Floats, IndexAllocator, Ints, RoundRobin
 
 
 class Random(IndexAllocator):
@@ -19,6 +19,7 @@ class Uniform(IndexAllocator):
 
     name = "uniform"
     goals = ("best", "top", "beats", "overall")
+    in_tournaments = RoundRobin
 
     def scores(self, pairs: Ints) -> Floats:
         return -self.tallies.started(pairs)

@@ -14,6 +14,7 @@ import numpy as np
 from rcp_runner.stats.duels.beliefs import Beliefs, Habits, first_guess, refine
 from rcp_runner.stats.duels.fields import Fields, campaign_dispersion, fields_of
 from rcp_runner.stats.duels.pairings import Pairings
+from rcp_runner.stats.model.posterior import one_thread
 from rcp_runner.stats.tallies import Floats
 
 _SWEEPS, _STEPS_A_GAME = 12, 6
@@ -64,7 +65,8 @@ def fit(pairings: Pairings) -> Prior:
     steps = fit_in_steps(pairings)
     while True:
         try:
-            next(steps)
+            with one_thread():
+                next(steps)
         except StopIteration as done:
             prior: Prior = done.value
             return prior
@@ -141,7 +143,7 @@ def _habits(batches: list[Fields], beliefs: list[Beliefs], last: Habits) -> Habi
         return np.concatenate([getattr(each, name) for each in beliefs])
 
     guess, upset = Habits(), joined("upset")
-    # Each game votes with its own residual variance, and a well-played one no more than a few times.
+    # However well played, a game counts for only a few pairings, since games differ.
     freedom = np.concatenate(
         [f.by_game(b.residual_freedom) for f, b in zip(batches, beliefs, strict=True)]
     )

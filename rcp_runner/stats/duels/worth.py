@@ -139,8 +139,11 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
         fields=fields,
         mean=either(ordinary_mean, upset_mean),
         slope=either(slope * reliance, 0.0),
-        own_doubt=either(ordinary_doubt, upset_doubt + (1 - upset) * (upset_mean - ordinary_mean) ** 2),
-        noise=either(toss, upset_toss) * fields.square(fields.dispersion, fields.dispersion, dispersion),
+        own_doubt=either(
+            ordinary_doubt, upset_doubt + (1 - upset) * (upset_mean - ordinary_mean) ** 2
+        ),
+        noise=either(toss, upset_toss)
+        * fields.square(fields.dispersion, fields.dispersion, dispersion),
         share=meet / np.maximum(active.sum(axis=1) - 1, 1)[:, None, None],
         strength_covariance=beliefs.covariance,
         inherited=inherited,
