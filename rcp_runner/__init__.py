@@ -12,7 +12,7 @@ from rcp_runner.contracts.index import IndexAllocator
 from rcp_runner.contracts.pairing import PairingAllocator, RoundRobin
 from rcp_runner.contracts.registry import make_allocator
 from rcp_runner.stats.tallies import TIE, Floats, Ints, Tallies, Tally
-from rcp_runner.support.errors import RcpError, SetupError, unknown_name
+from rcp_runner.support.errors import BadReward, RcpError, SetupError, unknown_name
 from rcp_runner.support.process_group import ProcessGroup, describe_exit
 from rcp_runner.support.settings import Settings, parse_settings, split_spec
 from rcp_runner.workers.local import LocalExecutor
@@ -21,6 +21,7 @@ __all__ = [
     "TIE",
     "Adapter",
     "Allocator",
+    "BadReward",
     "Executor",
     "Floats",
     "IndexAllocator",

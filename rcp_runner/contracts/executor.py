@@ -22,6 +22,8 @@ class WorkerSpec:
     startup_timeout: float = 300
     match_timeout: float | None = None
     memory_mb: float | None = None
+    tournament: bool = False
+    """The agents play each other."""
 
 
 @dataclass(frozen=True)

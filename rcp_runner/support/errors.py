@@ -14,6 +14,10 @@ class SetupError(RcpError, ValueError):
     """The user's input or set-up is wrong. The message names the thing and the remedy."""
 
 
+class BadReward(RcpError):
+    """A match gave a reward that is not a number within its range."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> SetupError:
     """The error for a misspelt name, suggesting the nearest of `known`."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

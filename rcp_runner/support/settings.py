@@ -1,7 +1,7 @@
 """Typed settings, and the `name:key=value,...` strings that carry them."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -53,6 +53,23 @@ def parse_settings(model: type[SettingsT], values: Mapping[str, Any], where: str
     if lone:
         return parse_settings(model, typed | lone, where)
     raise SetupError(f"{where}: {'; '.join(_describe(model, p) for p in problems[:5])}")
+
+
+class SettingRow(NamedTuple):
+    key: str
+    default: str
+    meaning: str
+
+
+def describe_settings(model: type[Settings]) -> list[SettingRow]:
+    rows = []
+    for key, field in model.model_fields.items():
+        default = (
+            "required" if field.is_required() else field.get_default(call_default_factory=True)
+        )
+        meaning = " ".join((field.description or "").split())
+        rows.append(SettingRow(key, "-" if default in (None, [], ()) else str(default), meaning))
+    return rows
 
 
 def plain_key(key: object) -> str:

@@ -16,8 +16,9 @@ from typing import Any, Self
 import psutil
 
 from rcp_runner.contracts.executor import Job, Outcome, WorkerSpec
-from rcp_runner.support.errors import RcpError, SetupError
+from rcp_runner.support.errors import BadReward, RcpError, SetupError
 from rcp_runner.support.process_group import ProcessGroup, describe_exit
+from rcp_runner.workers.client import Client
 from rcp_runner.workers.output import OutputLog
 
 TICK = 0.1
@@ -27,10 +28,10 @@ _MAX_MESSAGE = 4_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class Worker:
+class Worker(Client):
     """Starts a worker process, whose first job is to build its adapter and, if `warm`, warm it.
 
-    Either drive it with `submit` and `poll`, or use it in a `with` block and `call` it.
+    Either drive it with `submit` and `poll`, or use it in a `with` block and ask it questions.
     """
 
     def __init__(self, spec: WorkerSpec, name: str = "worker", *, warm: bool = True) -> None:
@@ -83,12 +84,12 @@ class Worker:
         return self.alive and self.job is None
 
     def call(self, method: str, **arguments: Any) -> Any:
-        """Run one `Service` method to its end. Raises `SetupError` or `RcpError` if it fails."""
         self.submit(Job(0, method, arguments))
         return self._value(self.wait())
 
     def submit(self, job: Job) -> None:
         self.job, self._submitted = job, time.monotonic()
+        self._bad_reward = False
         self._output.forget()
         request = json.dumps({"method": job.method, "arguments": job.arguments}, default=str)
         with contextlib.suppress(OSError):  # `poll` finds the worker dead, or past its deadline.
@@ -148,11 +149,15 @@ class Worker:
         reply = json.loads(self._received)
         self._received, self.job = b"", None
         status, value = reply["status"], reply["value"]
+        self._bad_reward = reply.get("bad_reward", False)
         if job.method == "start" and status == "done":
             self.about = value
         elif job.method in ("start", "close") or reply.get("spoilt"):
             self.kill()
-        elif job.method in ("play", "survey") and self._memory_mb() > self._memory_limit():
+        elif (
+            job.method in ("play", "survey", "features")
+            and self._memory_mb() > self._memory_limit()
+        ):
             self.stop()
         return self._outcome(job, status, value)
 
@@ -180,11 +185,12 @@ class Worker:
     def _memory_mb(self) -> float:
         return _resident_mb(self._process) + self._children_mb
 
-    @staticmethod
-    def _value(outcome: Outcome) -> Any:
-        if outcome.status != "done":
-            raise (SetupError if outcome.status == "setup" else RcpError)(outcome.value)
-        return outcome.value
+    def _value(self, outcome: Outcome) -> Any:
+        if outcome.status == "done":
+            return outcome.value
+        if outcome.status == "setup":
+            raise SetupError(outcome.value)
+        raise (BadReward if self._bad_reward else RcpError)(outcome.value)
 
 
 def wait_for_any(workers: Iterable[Worker], timeout: float) -> list[Worker]:

@@ -3,6 +3,11 @@
 An agent named like `p0.7` wins with that probability, and one named after a fault commits it.
 `once-FAULT` commits it only on each match's first attempt. A game named like `slow0.5` takes that
 many seconds. Every attempt is noted in the `trace` file.
+
+In a tournament `pX` beats `pY` with probability X / (X + Y), whichever of them is the match's
+`agent`. A faulty agent commits its fault from either seat, and games named `gsolo...` are not for
+two. `p0.7:tilt=0.2` adds its tilt in games whose `size` (the number in their name) is even, and
+takes it off in the others. The agent `late` overruns its time tenfold.
 """
 
 import json
@@ -11,15 +16,25 @@ import random
 import signal
 import subprocess
 import time
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import rcp_runner
+
+
+class Coin(rcp_runner.Settings):
+    tilt: float = 0
+    """Added to the chance in games of even size, and taken off in the others."""
+    metal: str = "tin"
+    """Changes nothing."""
 
 
 class Toy(rcp_runner.Adapter):
     """Coins with faults."""
 
     name = "toy"
+    record_suffix = ".toy"
 
     class Settings(rcp_runner.Settings):
         seconds: float = 0
@@ -37,6 +52,9 @@ class Toy(rcp_runner.Adapter):
         survey_seconds: float = 0
         start: str = "fine"
         levels: tuple[int, ...] = (0,)
+        record: str = "fine"
+        """Or `none`, `raise` or `huge`."""
+        features: bool = True
 
     def __init__(self, settings):
         super().__init__(settings)
@@ -54,8 +72,37 @@ class Toy(rcp_runner.Adapter):
             super().check_game(game)
 
     def check_agent(self, agent):
-        if not agent.startswith(("p0", "p1")) and not hasattr(self, f"fault_{fault_of(agent)}"):
+        if agent.startswith(("p0", "p1")):
+            coin(agent)
+        elif not hasattr(self, f"fault_{fault_of(agent)}"):
             super().check_agent(agent)
+
+    def agent_keys(self):
+        return {"p0.2": Coin, "p0.8": Coin}
+
+    def canonical_agent(self, agent):
+        if not agent.startswith("p"):
+            return agent
+        name, keys = coin(agent)
+        return f"{name}:{keys}"
+
+    def quick_features(self, game):
+        return {"initial": game[0]} if self.settings.features else {}
+
+    def game_features(self, game):
+        if not self.settings.features:
+            return {}
+        print("features of", game)
+        if game == "gfeatureless":
+            raise RuntimeError("the concepts cannot be computed")
+        size, players = size_of(game), 2 if self.is_two_player(game) else 1
+        return {"initial": game[0], "size": size, "even": size % 2 == 0, "players": players}
+
+    def start_tournament(self):
+        pass
+
+    def is_two_player(self, game):
+        return not game.startswith("gsolo")
 
     def can_play(self, game, agent):
         time.sleep(self.settings.survey_seconds)
@@ -89,8 +136,39 @@ class Toy(rcp_runner.Adapter):
             self.pass_time(seconds)
         if self.settings.orders:
             self.obey_an_order(match)
+        result = self.play_alone(match) if match.opponent is None else self.play_duel(match)
+        if not isinstance(result, rcp_runner.Result):
+            result = rcp_runner.Result(result)
+        if self.settings.record == "none":
+            return result
+        return replace(result, record=lambda: self.record_of(match, result.reward))
+
+    def record_of(self, match, reward):
+        if self.settings.record == "raise":
+            raise RuntimeError("the trial cannot be saved")
+        text = json.dumps({**vars(match), "reward": reward}) + "\n"
+        return text * (100_000 if self.settings.record == "huge" else 1)
+
+    def play_duel(self, match):
+        if not match.agent.startswith("p"):
+            return self.play_alone(match)
+        if not match.opponent.startswith("p"):
+            theirs = self.play_alone(replace(match, agent=match.opponent, opponent=match.agent))
+            if isinstance(theirs, rcp_runner.Result):
+                return rcp_runner.Result(
+                    1 - theirs.reward,
+                    opponent_forfeit=theirs.forfeit,
+                    opponent_overrun=theirs.overrun,
+                )
+            return 1 - theirs if isinstance(theirs, float) else theirs
+        seated = [match.agent, match.opponent][:: -1 if match.seat else 1]
+        first, second = (strength(agent, match.game) for agent in seated)
+        first_wins = random.Random(f"{seated}{match.seed}").random() * (first + second) < first
+        return float(first_wins != bool(match.seat))
+
+    def play_alone(self, match):
         if match.agent.startswith("p"):
-            return reward_of(match.agent, match.seed)
+            return reward_of(match.agent, match.seed, match.game)
         if match.agent.startswith("once-"):
             marker = Path(f"tried-{match.game}-{match.agent}-{match.number}")
             if marker.exists():
@@ -150,6 +228,9 @@ class Toy(rcp_runner.Adapter):
     def fault_forfeit(self, match):
         return rcp_runner.Result(0, forfeit=True, cost=2.5, details={"why": "overtime"})
 
+    def fault_late(self, match):
+        return rcp_runner.Result(1.0, timed=True, overrun=10.0)
+
     def fault_flood(self, match):
         for _ in range(100):
             os.write(1, b'{"status": "done", "value": 1}\n' * 2_000)
@@ -168,8 +249,23 @@ def fault_of(agent):
     return agent.removeprefix("once-")
 
 
-def reward_of(agent, seed):
-    return float(random.Random(f"{agent}{seed}").random() < float(agent[1:]))
+@cache
+def coin(agent):
+    name, keys = rcp_runner.split_spec(agent)
+    return name, rcp_runner.parse_settings(Coin, keys, f"Agent {name}")
+
+
+def size_of(game):
+    return int("".join(filter(str.isdigit, game)) or len(game))
+
+
+def strength(agent, game):
+    name, keys = coin(agent)
+    return float(name[1:]) + keys.tilt * (-1) ** size_of(game)
+
+
+def reward_of(agent, seed, game=""):
+    return float(random.Random(f"{agent}{seed}").random() < strength(agent, game))
 
 
 @rcp_runner.hookimpl

@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from rcp_runner.support.errors import RcpError, SetupError
+from rcp_runner.support.errors import BadReward, RcpError, SetupError
 from rcp_runner.workers.process.service import Service
 
 
@@ -41,7 +41,7 @@ def serve(channel: socket.socket) -> None:
             reply = {"status": "done", "value": value}
         except RcpError as error:
             reply = {"status": "setup" if isinstance(error, SetupError) else "error"}
-            reply["value"] = str(error)
+            reply |= {"value": str(error), "bad_reward": isinstance(error, BadReward)}
         except Exception as error:
             traceback.print_exc()
             reply = {"status": "error", "value": _summarise(error), "spoilt": True}

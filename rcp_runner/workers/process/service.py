@@ -1,24 +1,19 @@
 """What a worker does with its adapter. Each public method is a job; all values are JSON."""
 
-import json
-import math
-import numbers
 import time
 from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from rcp_runner.contracts import fingerprints
 from rcp_runner.contracts.adapter import Adapter, Match, Result
 from rcp_runner.contracts.executor import WorkerSpec
 from rcp_runner.contracts.registry import Registry
-from rcp_runner.support.errors import RcpError, SetupError
-from rcp_runner.support.settings import parse_settings
-
-MAX_DETAILS_BYTES = 65_536
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.names import matching
+from rcp_runner.support.settings import describe_settings, parse_settings
+from rcp_runner.workers.process.messages import Features, Kind
+from rcp_runner.workers.process.results import checked_features, checked_names, checked_result
 
 
 class Service:
@@ -29,6 +24,8 @@ class Service:
         wanted = WorkerSpec(**spec)
         kind = Registry(map(Path, wanted.plugins)).adapter(wanted.framework)
         adapter = self.adapter = kind(parse_settings(kind.Settings, wanted.settings, kind.name))
+        if wanted.tournament:
+            adapter.start_tournament()
         own = fingerprints.retake(adapter, wanted.fingerprint)
         if different := fingerprints.differences(wanted.fingerprint, own):
             raise SetupError(f"This engine is not the campaign's: {different}.")
@@ -40,37 +37,33 @@ class Service:
             "timed": bool(adapter.timed),
             "match_timeout": float(adapter.match_timeout),
             "memory_mb": float(adapter.memory_mb),
+            "record_suffix": str(adapter.record_suffix),
         }
 
     def games(self) -> list[str]:
-        return _names("game", self.adapter.games())
+        return checked_names("game", self.adapter.games())
 
     def agents(self) -> list[str]:
-        return _names("agent", self.adapter.agents())
+        return checked_names("agent", self.adapter.agents())
 
-    def select(self, kind: str, wanted: list[str], known: list[str]) -> list[str]:
-        """Resolve names and patterns of one `kind`, "game" or "agent"; none means the default.
+    def select(self, kind: Kind, wanted: list[str], known: list[str]) -> list[str]:
+        """Resolve names and patterns of one `kind`; none means the default.
 
-        Patterns also match the names in `known`, which the adapter need not list.
+        Patterns also match those of the `known` names that the adapter accepts without listing.
         """
         offered, default, check = self._catalogue(kind)
         if not wanted:
-            return _names(kind, default())
+            return checked_names(kind, default())
         listed = set(offered)
         candidates = dict.fromkeys([*offered, *known])
-        chosen: list[str] = []
-        for name in wanted:
-            if name in candidates or not set(name) & set("*?["):
-                chosen.append(name)
-            else:
-                chosen += [each for each in candidates if fnmatchcase(each, name)] or [name]
-        chosen = _names(kind, chosen)
+        chosen = [name for text in wanted for name in matching(text, candidates) or [text]]
+        chosen = checked_names(kind, chosen)
         for name in chosen:
             if name not in listed:
                 check(name)
         return chosen
 
-    def recognise(self, kind: str, names: list[str]) -> list[str]:
+    def recognise(self, kind: Kind, names: list[str]) -> list[str]:
         """Those of `names` that the adapter accepts."""
         offered, _, check = self._catalogue(kind)
         accepted = set(offered)
@@ -82,6 +75,21 @@ class Service:
             accepted.add(name)
         return [name for name in names if name in accepted]
 
+    def canonical_agents(self, agents: list[str]) -> list[str]:
+        return [str(self.adapter.canonical_agent(agent)) for agent in agents]
+
+    def agent_keys(self) -> dict[str, list[tuple[str, str, str]]]:
+        return {name: describe_settings(keys) for name, keys in self.adapter.agent_keys().items()}
+
+    def quick_features(self, games: list[str]) -> list[Features]:
+        return [checked_features(game, self.adapter.quick_features(game)) for game in games]
+
+    def features(self, game: str) -> Features:
+        return checked_features(game, self.adapter.game_features(game))
+
+    def is_two_player(self, game: str) -> bool:
+        return bool(self.adapter.is_two_player(game))
+
     def fingerprint(self, games: list[str], agents: list[str]) -> dict[str, Any]:
         return fingerprints.take(self.adapter, games, agents)
 
@@ -89,59 +97,23 @@ class Service:
         """Those of `agents` that can play `game`."""
         return [agent for agent in agents if self.adapter.can_play(game, agent)]
 
-    def play(self, **match: Any) -> dict[str, Any]:
+    def play(self, keep_record: bool = False, **fields: Any) -> dict[str, Any]:
+        match = Match(**fields)
         cpu_before, before = self.adapter.cpu_seconds(), time.perf_counter()
-        played = self.adapter.play(Match(**match))
+        returned = self.adapter.play(match)
         wall, cpu = time.perf_counter() - before, self.adapter.cpu_seconds() - cpu_before
-        result = played if isinstance(played, Result) else Result(played)
-        reward = _number("reward", result.reward, 1)
-        if result.forfeit and reward:
-            raise RcpError(f"A forfeit's reward must be 0, not {reward}.")
-        details = json.dumps(dict(result.details), default=_plain) if result.details else None
-        if details and len(details) > MAX_DETAILS_BYTES:
-            raise RcpError(f"The match's details are over {MAX_DETAILS_BYTES:,} bytes.")
-        return {
-            "reward": reward,
-            "cost": wall if result.cost is None else _number("cost", result.cost, 1e12),
-            "forfeit": bool(result.forfeit),
-            "details": details,
-            "wall": wall,
-            "cpu": max(cpu, 0.0),
-        }
+        result = returned if isinstance(returned, Result) else Result(returned)
+        played = checked_result(
+            match, result, wall=wall, cpu=cpu, timed=self.adapter.timed, keep_record=keep_record
+        )
+        return vars(played)
 
     def close(self) -> None:
         self.adapter.close()
 
     def _catalogue(
-        self, kind: str
+        self, kind: Kind
     ) -> tuple[list[str], Callable[[], Iterable[str]], Callable[[str], None]]:
         if kind == "game":
             return self.games(), self.adapter.default_games, self.adapter.check_game
         return self.agents(), self.adapter.default_agents, self.adapter.check_agent
-
-
-def _names(kind: str, names: Iterable[object]) -> list[str]:
-    if isinstance(names, str):
-        raise SetupError(f"The adapter gave the text {names!r} where it must list {kind}s.")
-    unique: dict[str, None] = {}
-    for name in names:
-        if not isinstance(name, str) or not name.strip() or not _is_text(name):
-            raise SetupError(f"{name!r} cannot name a {kind}: names are text, and not empty.")
-        unique[name] = None
-    return list(unique)
-
-
-def _is_text(name: str) -> bool:
-    """Bytes that the command line could not decode arrive as surrogates, which cannot be stored."""
-    return not any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in name)
-
-
-def _number(what: str, value: object, most: float) -> float:
-    number = float(value) if isinstance(value, numbers.Real | np.bool_) else math.nan
-    if not 0 <= number <= most:
-        raise RcpError(f"The {what} must be a number from 0 to {most:g}, not {value!r:.80}.")
-    return number
-
-
-def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
