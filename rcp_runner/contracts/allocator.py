@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import ClassVar
 
 from rcp_runner.contracts.allocator_base import AllocatorBase
@@ -44,6 +45,18 @@ class Allocator(AllocatorBase):
         pair = self._number(game, agent)
         self.tallies.record(pair, tally)
         self._pair_changed(pair)
+
+    @property
+    def wants_numbers(self) -> bool:
+        """Whether it makes use of `note_numbered`."""
+        return False
+
+    def note_numbered(self, game: str, agent: str, rewards: Mapping[int, float | None]) -> None:
+        """Give rewards by their matches' numbers, from 0, before they are told or loaded.
+
+        In a game, matches of one number share a seed. None is for a match that was given up.
+        If this is never called, each pair's results are numbered in the order told.
+        """
 
     def reserve(self, game: str, agent: str) -> None:
         """Count a match as in flight although `ask` did not choose it."""

@@ -65,10 +65,14 @@ class AllocatorBase(ABC):
         self.tallies.retire(pair)
         self._pair_changed(pair)
 
-    def note_missing(self, game: str, agent: str, matches: int) -> None:
-        """Say how many of the pair's matches, in all, failed or never finished."""
+    def note_missing(self, game: str, agent: str, matches: int, *, set_aside: bool = False) -> None:
+        """Say how many of the pair's matches, in all, failed or never finished.
+
+        A pair that was `set_aside` for it remains a rival in a guarantee, even once retired.
+        """
         pair = self._number(game, agent)
         self.tallies.missing[pair] = matches
+        self.tallies.set_aside[pair] = set_aside
         self._pair_changed(pair)
 
     def best(self) -> dict[str, str]:

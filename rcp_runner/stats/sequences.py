@@ -5,6 +5,17 @@
 
 import math
 
+import numpy as np
+
+from rcp_runner.stats.tallies import Floats
+
+_LARGEST_STAKE, _STAKE_RATIO = 0.9, 1.6
+# No single value may cost a bet more than this share of its wealth.
+_MOST_AT_RISK = 0.95
+# A column's next value is guessed from its earlier ones, as if it had begun with so many zeros.
+_ROUNDS_OF_ZEROS = 3
+_NEWTON_STEPS = 3
+
 
 def pac_interval(mean: float, count: float, evidence: float) -> tuple[float, float]:
     """Equations 8 to 10 of the RCP paper. The caller shares the error among rounds."""
@@ -38,3 +49,46 @@ def _highest_mean(wins: float, losses: float, level: float) -> float:
         excess = losses * (log_odds - log_mean) - wins * log_mean - level
         step = excess / (losses * mean - wins * (1 - mean))
         log_odds -= step
+
+
+class RoundsBound:
+    """A lower bound on the average of several means, from rounds of one value for each.
+
+    Values lie between -1 and 1. The bound narrows with their spread about their own columns'
+    means, whatever those are. docs/evidence/guarantees.md has the proof.
+    """
+
+    def __init__(self, columns: int, precision: float) -> None:
+        """Given enough rounds, the bound comes within `precision` of the average."""
+        steps = math.ceil(math.log(_LARGEST_STAKE / min(precision, 0.5), _STAKE_RATIO))
+        self._stakes: Floats = _LARGEST_STAKE / _STAKE_RATIO ** np.arange(steps + 1.0)
+        self._gains = np.zeros(steps + 1)
+        self._totals = np.zeros(columns)
+        self.rounds = 0
+
+    @property
+    def mean(self) -> float:
+        return float(self._totals.mean()) / max(self.rounds, 1)
+
+    def add(self, values: Floats) -> None:
+        """Take the next rounds: a row for each."""
+        earlier = self._totals + values.cumsum(axis=0) - values
+        weights = self.rounds + _ROUNDS_OF_ZEROS + np.arange(len(values))
+        stakes = self._stakes[:, None]
+        guesses = np.minimum((earlier / weights[:, None]).ravel(), _MOST_AT_RISK / stakes - 1)
+        self._gains += (np.log1p(stakes * (values.ravel() - guesses)) + stakes * guesses).sum(1)
+        self._totals += values.sum(axis=0)
+        self.rounds += len(values)
+
+    def lower(self, evidence: float) -> float:
+        """The average at which the mean wealth of the bets reaches `evidence`, in logarithms."""
+        if not self.rounds:
+            return -1.0
+        slopes = self._stakes * (self.rounds * len(self._totals))
+        excess = self._gains - evidence - math.log(len(slopes))
+        # The best bet alone gives a bound. Log wealth is convex, so no step from there overshoots.
+        bound = float((excess / slopes).max())
+        for _ in range(_NEWTON_STEPS):
+            wealth = np.exp(excess - slopes * bound)
+            bound += math.log(wealth.sum()) * float(wealth.sum() / (wealth @ slopes))
+        return max(bound, -1.0)

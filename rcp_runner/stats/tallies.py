@@ -34,7 +34,7 @@ class Tallies:
 
     _COLUMNS = (
         "game_of", "agent_of", "active", "count", "total", "squares", "mean",
-        "cost_total", "costed", "in_flight", "missing",
+        "cost_total", "costed", "in_flight", "missing", "set_aside",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -60,6 +60,8 @@ class Tallies:
         self.in_flight: Floats = np.zeros(0)
         self.missing: Floats = np.zeros(0)
         """Matches that failed or never finished. They are in no other column."""
+        self.set_aside: Mask = np.zeros(0, np.bool_)
+        """Whether the pair is still a rival, active or not, but can be played no more."""
         self._buffers = {name: getattr(self, name) for name in self._COLUMNS}
 
     def add(self, game: str, agents: Iterable[str]) -> int:
