@@ -1,5 +1,7 @@
 """The settings and the start-up that every Java engine's adapter has."""
 
+import os
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -33,3 +35,8 @@ class JvmAdapter(Adapter):
 
     def versions(self) -> Mapping[str, str]:
         return {"java": machine.java_version()}
+
+    def cpu_seconds(self) -> float:
+        """Finer than the default, which counts in hundredths: a match may take less than one."""
+        children = os.times()
+        return time.process_time() + children.children_user + children.children_system

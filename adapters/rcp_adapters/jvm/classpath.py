@@ -2,22 +2,14 @@
 
 import hashlib
 import re
-import struct
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
+from rcp_adapters.jvm.class_files import names_in
 from rcp_runner import SetupError
 
 _CLASS_NAME = re.compile(r"[\w$]+(\.[\w$]+)*")
-_TYPE_IN_DESCRIPTOR = re.compile(r"L([\w$/]+)[;<]")
-# The constant pool's tags and their sizes in bytes: The Java Virtual Machine Specification, 4.4.
-_UTF8, _LONG, _DOUBLE = 1, 5, 6
-_SIZES = (
-    dict.fromkeys((7, 8, 16, 19, 20), 2)
-    | dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4)
-    | {15: 3, _LONG: 8, _DOUBLE: 8}
-)
 _MAX_NAME = 250
 
 
@@ -95,7 +87,7 @@ class Classpath:
         while waiting:
             if code := self.read(current := waiting.pop()):
                 found[current] = code
-                new = set(_names_in(code)) - seen
+                new = set(names_in(code)) - seen
                 seen |= new
                 waiting += new
         return found
@@ -110,25 +102,3 @@ def digest(parts: Iterable[bytes]) -> str:
 def _own_label(entry: Entry, holders: list[Entry]) -> str:
     taken = {label for other in holders if other is not entry for label in other.labels()}
     return next((label for label in entry.labels() if label not in taken), entry.labels()[0])
-
-
-def _names_in(code: bytes) -> Iterator[str]:
-    """Whatever in a class file could name another class."""
-    for text in _constants(code):
-        if "/" in text:
-            yield from (name.replace("/", ".") for name in _TYPE_IN_DESCRIPTOR.findall(text))
-        yield text.replace("/", ".")
-
-
-def _constants(code: bytes) -> Iterator[str]:
-    try:
-        (slots,), at = struct.unpack_from(">H", code, 8), 10
-        while slots > 1:
-            tag = code[at]
-            size = 2 + struct.unpack_from(">H", code, at + 1)[0] if tag == _UTF8 else _SIZES[tag]
-            if tag == _UTF8:
-                yield code[at + 3 : at + 1 + size].decode(errors="replace")
-            at += 1 + size
-            slots -= 2 if tag in (_LONG, _DOUBLE) else 1
-    except (LookupError, struct.error):
-        return  # The file is damaged, as Java will say when it is loaded.

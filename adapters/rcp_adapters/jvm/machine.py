@@ -97,6 +97,12 @@ def implement(interface: Any, **methods: Any) -> Any:
     return jpype.JProxy(interface, dict=methods)
 
 
+def private_field(kind: Any, name: str) -> Any:
+    field = kind.class_.getDeclaredField(name)
+    field.setAccessible(True)
+    return field
+
+
 class Loader:
     """Loads classes from `entries`, apart from those of every other loader but its `parent`."""
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,18 @@ from pydantic import Field
 from rcp_adapters.jvm.adapter import JvmAdapter, JvmSettings
 from rcp_adapters.jvm.classpath import Classpath
 from rcp_adapters.jvm.machine import JavaError, Loader, java_errors
-from rcp_adapters.ludii.agents import HEURISTICS, LISTED, Agents
+from rcp_adapters.ludii.agents import KEYS, LISTED, Agent, Agents
+from rcp_adapters.ludii.features import features_of
 from rcp_adapters.ludii.games import Games
+from rcp_adapters.ludii.heuristics import HEURISTICS
 from rcp_adapters.ludii.jar import find_jar
-from rcp_adapters.ludii.referee import Referee
+from rcp_adapters.ludii.referee import Played, Referee
 from rcp_runner import Match, RcpError, Result, SetupError
+from rcp_runner import Settings as Keys
 
 _WARM_UP_SECONDS = 3
 _WARM_UP_GAMES = ("Breakthrough", "Kalah", "Connect Four")
-_WARM_UP_AGENTS = ("MaterialPos", "UCT")
+_WARM_UP_AGENTS = ("MaterialPos:seconds=0.03", "UCT:seconds=0.03")
 
 
 class LudiiSettings(JvmSettings):
@@ -29,7 +33,7 @@ class LudiiSettings(JvmSettings):
     """The agent in every other seat."""
     # Ludii's agents count whole milliseconds.
     move_seconds: float = Field(0.5, ge=0.001, le=3600)
-    """Thinking time for each move of each agent."""
+    """Thinking time for each move of each agent that has no limit of its own."""
     max_turns: int = Field(500, ge=1, le=1_000_000)
     """Turns for each player, after which those still playing draw."""
     max_moves: int = Field(10_000, ge=1, le=10_000_000)
@@ -44,6 +48,7 @@ class Ludii(JvmAdapter):
     name = "ludii"
     Settings = LudiiSettings
     settings: LudiiSettings
+    record_suffix = ".trl"
 
     def __init__(self, settings: LudiiSettings) -> None:
         self._jar = find_jar(settings.jar)
@@ -54,13 +59,15 @@ class Ludii(JvmAdapter):
         self._ludii.activate()
         try:
             with java_errors():
-                self._games = Games(self._ludii)
+                self._games = Games(self._ludii, self._jar)
         except JavaError as error:
             raise SetupError(f"This Java cannot run {self._jar}: {error.summary}") from None
-        self._agents = Agents(self._ludii, Classpath([self._jar]), self.own_classes)
+        self._agents = Agents(
+            self._ludii, Classpath([self._jar]), self.own_classes, settings.move_seconds
+        )
         self._referee = Referee(self._ludii)
         try:
-            self._agents.check(settings.opponent)
+            self._opponent: Agent | None = self._agents.get(settings.opponent)
         except SetupError as error:
             raise SetupError(f"The opponent setting: {error}") from None
 
@@ -74,26 +81,49 @@ class Ludii(JvmAdapter):
         return HEURISTICS
 
     def check_game(self, game: str) -> None:
-        self._games.get(game)
+        self._games.check(game)
 
     def check_agent(self, agent: str) -> None:
-        self._agents.check(agent)
+        self._agents.get(agent)
+
+    def agent_keys(self) -> Mapping[str, type[Keys]]:
+        return {name: keys for name, keys in KEYS.items() if keys.model_fields}
+
+    def canonical_agent(self, agent: str) -> str:
+        found = self._agents.get(agent)
+        return f"{found.variant} {found.limits}"
+
+    def quick_features(self, game: str) -> Mapping[str, float | bool | str]:
+        category = self._games.category(game)
+        return {"category": category} if category else {}
+
+    def game_features(self, game: str) -> Mapping[str, float | bool | str]:
+        with java_errors():
+            return {**self.quick_features(game), **features_of(self._ludii, self._games.get(game))}
+
+    def start_tournament(self) -> None:
+        self._opponent = None
+
+    def is_two_player(self, game: str) -> bool:
+        return bool(self._games.get(game).players().count() == 2)
 
     def can_play(self, game: str, agent: str) -> bool:
-        compiled = self._games.get(game)
+        compiled, contender = self._games.get(game), self._agents.get(agent)
         players = compiled.players().count()
-        needed = (agent, self.settings.opponent)[:players]
+        needed = [contender, self._opponent] if self._opponent and players > 1 else [contender]
         with java_errors():
-            return players > 0 and all(self._agents.supports(name, compiled) for name in needed)
+            return players > 0 and all(each.supports(compiled) for each in needed)
 
     def fingerprint(self) -> Mapping[str, Any]:
         with self._jar.open("rb") as file:
             build = hashlib.file_digest(file, "sha256").hexdigest()[:16]
-        return {
+        values = {
             "Ludii build": f"{self.versions()['ludii']} {build}",
             "opponent's code": self._agents.digest(self.settings.opponent),
             **self.settings.model_dump(exclude={"jar", "classpath", "heap_mb"}),
         }
+        unused = () if self._opponent else ("opponent", "opponent's code", "rotate_seats")
+        return {key: value for key, value in values.items() if key not in unused}
 
     def game_fingerprint(self, game: str) -> str | None:
         return self._games.digest(game)
@@ -101,39 +131,63 @@ class Ludii(JvmAdapter):
     def agent_fingerprint(self, agent: str) -> str | None:
         return self._agents.digest(agent)
 
+    def scoring_revision(self, game: str) -> int:
+        """In revision 0, a capped match of several games could be won, and a test hid Senet."""
+        return int(self._games.is_match(game) or self._games.was_hidden(game))
+
     def versions(self) -> Mapping[str, str]:
         return {"ludii": str(self._ludii["main.Constants"].LUDEME_VERSION), **super().versions()}
 
     def warm_up(self) -> None:
         """Until Java has compiled the searches, they get through a fraction of their usual work."""
+        agents = [self._agents.get(agent) for agent in _WARM_UP_AGENTS]
         for name in _WARM_UP_GAMES:
             game = self._games.get(name)
             until = time.monotonic() + _WARM_UP_SECONDS / len(_WARM_UP_GAMES)
             while time.monotonic() < until:
-                agents = [self._agents.create(agent) for agent in _WARM_UP_AGENTS]
-                context = self._referee.start(game, seed=0, max_turns=4, max_moves=8)
-                self._referee.play(game, context, agents, 0.03, check_moves=False)
+                self._referee.play(game, agents, seed=0, max_turns=4, max_moves=8)
 
     def play(self, match: Match) -> Result:
-        settings, game = self.settings, self._games.get(match.game)
-        if not self.can_play(match.game, match.agent):
-            raise SetupError(f"{match.agent} against {settings.opponent} cannot play {match.game}.")
-        players = game.players().count()
-        seat = 1 + (match.number % players if settings.rotate_seats else 0)
-        names = [
-            match.agent if each == seat else settings.opponent for each in range(1, players + 1)
-        ]
+        players = self._games.get(match.game).players().count()
+        opponent = match.opponent or self.settings.opponent
+        in_tournament = match.seat is not None
+        contenders = (match.agent, opponent) if in_tournament else (match.agent,)
+        if not all(self.can_play(match.game, agent) for agent in contenders):
+            raise SetupError(f"{match.agent} against {opponent} cannot play {match.game}.")
+        seat = match.seat or 0
+        if self.settings.rotate_seats and not in_tournament:
+            seat = match.number % players
+        played = self._play(
+            match, [match.agent if each == seat else opponent for each in range(players)]
+        )
+        own = played.seats[seat]
+        result = Result(
+            reward=own.reward,
+            details={"seat": seat + 1, **played.details()},
+            record=lambda: played.record(*self._games.as_saved(match.game)),
+            timed=any(each.agent.limits.seconds for each in played.seats),
+            overrun=own.overrun,
+        )
+        if not in_tournament:
+            return result
+        other = played.seats[1 - seat]
+        return replace(
+            result,
+            reward=(1 + own.reward - other.reward) / 2,  # If both win or both lose, they draw.
+            details=played.details(),
+            opponent_overrun=other.overrun,
+        )
+
+    def _play(self, match: Match, agents: list[str]) -> Played:
         try:
             with java_errors():
-                context = self._referee.start(
-                    game, match.seed, settings.max_turns, settings.max_moves
+                return self._referee.play(
+                    self._games.get(match.game),
+                    [self._agents.get(agent) for agent in agents],
+                    seed=match.seed,
+                    max_turns=self.settings.max_turns,
+                    max_moves=self.settings.max_moves,
                 )
-                agents = [self._agents.create(name) for name in names]
-                own = not set(names) <= set(LISTED)
-                moving = self._referee.play(
-                    game, context, agents, settings.move_seconds, check_moves=own
-                )
-                return self._referee.result(context, seat, moving)
         except RcpError:
             self._games.forget(match.game)  # Compiled rules hold state, which may now be torn.
             raise

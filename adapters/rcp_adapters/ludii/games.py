@@ -4,6 +4,8 @@ Ludii's own loader matches names by suffix, and answers a wrong ruleset or optio
 game. So it is given only full paths, and only options that the game is known to have.
 """
 
+import re
+import zipfile
 from collections import OrderedDict
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,43 +15,90 @@ from rcp_adapters.jvm.machine import JavaError, Loader, java, java_errors
 from rcp_runner import SetupError, unknown_name
 
 # Compiling takes 0.1 s for most games and many seconds for a few, which are also the largest.
-_GAMES_KEPT = 16
+# That is longer than a quick match, so more games are kept if their boards are small.
+_GAMES_ALWAYS_KEPT, _SITES_KEPT = 16, 6_000
+_LEAST_SITES = 40
+_MATCH = re.compile(rb'\(\s*match\s+"')
 
 
 class Games:
     """A name is `GAME; CHOICE; ...`: a listed game or a .lud file, then rulesets and options."""
 
-    def __init__(self, ludii: Loader) -> None:
-        self._ludii = ludii
+    def __init__(self, ludii: Loader, jar: Path) -> None:
+        self._ludii, self._jar = ludii, zipfile.ZipFile(jar)
         self._files = GameFiles()
         self._compiled: OrderedDict[str, Any] = OrderedDict()
-        paths = ludii["main.FileHandling"].listGames()
-        self.listed = dict(sorted((PurePosixPath(path).stem, str(path)) for path in paths))
+        self._sites: dict[str, int] = {}
+        handling = ludii["main.FileHandling"]
+        paths = sorted(map(str, handling.listGames()))
+        real = {path for path in paths if not handling.shouldIgnoreLudAnalysis(path)}
+        self._paths: dict[str, str] = {}
+        """Of every game in the jar. Of namesakes, all but a real game go by folder and name."""
+        for path in sorted(paths, key=lambda path: path not in real):
+            stem, in_full = PurePosixPath(path).stem, path.removeprefix("/lud/")[: -len(".lud")]
+            self._paths[in_full if stem in self._paths else stem] = path
+        self._last_of_name = {PurePosixPath(path).stem: path for path in paths}
+        self.listed = sorted(name for name, path in self._paths.items() if path in real)
+        """Without Ludii's tests, work in progress and parts of other games."""
+
+    def check(self, name: str) -> None:
+        # A campaign may name hundreds of the unlisted games, some of which never compile.
+        if name not in self._paths:
+            self.get(name)
 
     def get(self, name: str) -> Any:
         """The compiled game."""
         if name not in self._compiled:
-            self._compiled[name] = self._load(name)
-            if len(self._compiled) > _GAMES_KEPT:
-                self._compiled.popitem(last=False)
+            game = self._compiled[name] = self._load(name)
+            sites = sum(part.board().numSites() for part in parts_of(game))
+            self._sites[name] = max(sites, _LEAST_SITES)
+            while len(self._sites) > _GAMES_ALWAYS_KEPT and sum(self._sites.values()) > _SITES_KEPT:
+                self.forget(next(iter(self._compiled)))
         self._compiled.move_to_end(name)
         return self._compiled[name]
 
     def forget(self, name: str) -> None:
         self._compiled.pop(name, None)
+        self._sites.pop(name, None)
 
     def digest(self, name: str) -> str | None:
         """A digest of a user's file. The jar's own games are covered by the jar's."""
         source, _ = _split(name)
         return self._files.digest(source, [_path(source)]) if _is_file(source) else None
 
+    def category(self, name: str) -> str | None:
+        """The folder of one of the jar's games."""
+        path = self._paths.get(_split(name)[0])
+        return path and str(PurePosixPath(path).parent.relative_to("/lud"))
+
+    def is_match(self, name: str) -> bool:
+        """Whether it consists of several games. Told from its text, as compiling is slow."""
+        source, _ = _split(name)
+        if source in self._paths:
+            text = self._jar.read(self._paths[source].lstrip("/"))
+        else:
+            text = _path(source).read_bytes() if self.digest(name) else b""
+        return b"match" in text and bool(_MATCH.search(re.sub(rb"//.*", b"", text)))
+
+    def was_hidden(self, name: str) -> bool:
+        """Whether earlier releases gave this name to a namesake, the last in order of path."""
+        source, _ = _split(name)
+        return source in self._last_of_name and self._last_of_name[source] != self._paths[source]
+
+    def as_saved(self, name: str) -> tuple[str, list[str]]:
+        """The path and the options by which Ludii's trial files name the game."""
+        (source, _), game = _split(name), self.get(name)
+        chosen = game.getOptions() or java("java.util.ArrayList")()
+        options = game.description().gameOptions().allOptionStrings(chosen)
+        return self._paths.get(source) or str(_path(source).absolute()), list(map(str, options))
+
     def _load(self, name: str) -> Any:
         source, choices = _split(name)
-        if source not in self.listed and not (_is_file(source) and _path(source).is_file()):
+        if source not in self._paths and not (_is_file(source) and _path(source).is_file()):
             if not _is_file(source):
-                raise unknown_name("game", source, self.listed)
+                raise unknown_name("game", source, self._paths)
             stem = _path(source).stem
-            hint = f" For Ludii's own game, write {stem!r}." if stem in self.listed else ""
+            hint = f" For Ludii's own game, write {stem!r}." if stem in self._paths else ""
             raise SetupError(f"There is no game file {_path(source).absolute()}.{hint}")
         self.digest(name)
         game = self._compile(source, [])
@@ -65,12 +114,22 @@ class Games:
         loader, chosen = self._ludii["other.GameLoader"], java("java.util.ArrayList")(options)
         try:
             with java_errors():
-                if source in self.listed:
-                    return loader.loadGameFromName(self.listed[source], chosen)
-                file = java("java.io.File")(str(_path(source).absolute()))
-                return loader.loadGameFromFile(file, chosen)
+                if source in self._paths:
+                    game = loader.loadGameFromName(self._paths[source], chosen)
+                else:
+                    file = java("java.io.File")(str(_path(source).absolute()))
+                    game = loader.loadGameFromFile(file, chosen)
+                for part in game.instances() if game.hasSubgames() else ():
+                    if part.getGame() is None:  # Ludii would wait until its turn came.
+                        loader.compileInstance(part)
+                return game
         except JavaError as error:
             raise SetupError(f"Ludii cannot compile {source}: {error.summary}") from None
+
+
+def parts_of(game: Any) -> list[Any]:
+    """The games of a match, or else just the game."""
+    return [part.getGame() for part in game.instances()] if game.hasSubgames() else [game]
 
 
 def _split(name: str) -> tuple[str, list[str]]:

@@ -3,14 +3,53 @@
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any
 
-from rcp_adapters.jvm.machine import Loader, implement, java
+from rcp_adapters.jvm.machine import Loader, java
 from rcp_adapters.jvm.traces import TraceWatch
+from rcp_adapters.ludii.agents import Agent
+from rcp_adapters.ludii.caps import Caps
+from rcp_adapters.ludii.limits import NO_LIMIT
 from rcp_adapters.ludii.searches import seated
-from rcp_runner import RcpError, Result
+from rcp_runner import RcpError
 
-_NO_LIMIT = -1
+
+@dataclass
+class Seat:
+    """An agent in one trial."""
+
+    agent: Agent
+    ai: Any
+    slowest_seconds: float = 0.0
+    reward: float = 0.0
+
+    @property
+    def overrun(self) -> float | None:
+        seconds = self.agent.limits.seconds
+        return None if seconds is None else self.slowest_seconds / seconds
+
+
+@dataclass(frozen=True)
+class Played:
+    seats: list[Seat]
+    trial: Any
+    first_dice: Any
+    """The state of the generator before the trial's start."""
+    moves: int
+    moving_seconds: float
+
+    def details(self) -> dict[str, Any]:
+        return {
+            "moves": self.moves,
+            "end": str(self.trial.status().endType()),
+            "moving_seconds": round(self.moving_seconds, 4),
+        }
+
+    def record(self, path: str, options: list[str]) -> str:
+        """The text of a .trl file. `path` and `options` tell Ludii's app which game to load."""
+        chosen = java("java.util.ArrayList")(options)
+        return str(self.trial.convertTrialToString(path, chosen, self.first_dice))
 
 
 class Referee:
@@ -18,63 +57,85 @@ class Referee:
         self._ludii = ludii
         self._traces = TraceWatch()
 
-    def start(self, game: Any, seed: int, max_turns: int, max_moves: int) -> Any:
-        """A context at the start of `game`. The seed fixes the dice, but not the agents."""
-        parts = [part.getGame() for part in game.instances()] if game.hasSubgames() else []
-        for each in (game, *parts):
-            each.setMaxTurns(max_turns)
-            each.setMaxMoveLimit(max_moves)
-        context = self._ludii["other.context.Context"](game, self._ludii["other.trial.Trial"](game))
-        state = self._ludii["org.apache.commons.rng.core.RandomProviderDefaultState"]
-        context.rng().restoreState(state(seed.to_bytes(8, "little")))
-        game.start(context)
-        return context
-
     def play(
-        self, game: Any, context: Any, agents: Sequence[Any], seconds: float, *, check_moves: bool
-    ) -> float:
-        """Play to the end, `agents[0]` in seat 1. Returns the seconds that the moves took."""
-        by_seat = java("java.util.ArrayList")([None, *agents])
-        limits = [seconds] * by_seat.size()
-        illegal: list[str] = []
-        report = implement(
-            self._ludii["other.model.Model$MoveMessageCallback"], call=illegal.append
-        )
-        trial, moving = context.trial(), 0.0
+        self, game: Any, agents: Sequence[Agent], *, seed: int, max_turns: int, max_moves: int
+    ) -> Played:
+        """Play to the end, `agents[0]` as player 1. The seed fixes the dice, but not the agents."""
+        caps = Caps(self._ludii, game, max_turns, max_moves)
+        trial = self._ludii["other.trial.Trial"](game)
+        context = self._ludii["other.context.Context"](game, trial)
+        state = self._ludii["org.apache.commons.rng.core.RandomProviderDefaultState"]
+        first_dice = state(seed.to_bytes(8, "little"))
+        context.rng().restoreState(first_dice)
+        game.start(context)
+        seats = [Seat(agent, agent.create()) for agent in agents]
         self._traces.take()
         with ExitStack() as stack:
-            for seat, agent in enumerate(agents, 1):
-                stack.enter_context(seated(self._ludii, agent, game, seat))
+            for player, seat in enumerate(seats, 1):
+                stack.enter_context(seated(self._ludii, seat.ai, game, player))
+            began = time.perf_counter()
             while not trial.over():
-                before = time.perf_counter()
                 try:
-                    # No iteration or depth limit, no least time; blocking, in this thread.
-                    context.model().startNewStep(
-                        *(context, by_seat, limits, _NO_LIMIT, _NO_LIMIT, 0.0, True, False, False),
-                        *(None, None, check_moves, report),
-                    )
+                    if not caps.go_on_if_between_games(context):
+                        _step(context, seats)
                 finally:
                     self._raise_swallowed()  # It is the cause of whatever else the step threw.
-                moving += time.perf_counter() - before
-                if illegal:
-                    raise RcpError(f"An agent chose an illegal move. {illegal[0].strip()}")
+            moving_seconds = time.perf_counter() - began
         self._raise_swallowed()
-        return moving
-
-    def result(self, context: Any, seat: int, moving: float) -> Result:
-        """The finished trial, as it went for the agent that began in `seat`."""
-        utilities, trial = self._ludii["other.RankUtils"].utilities(context), context.trial()
-        # Ranks belong to colours, and under a swap rule agents exchange those.
-        colours = range(1, len(utilities))
-        colour = next(each for each in colours if context.state().playerToAgent(each) == seat)
-        details = {
-            "seat": seat,
-            "moves": int(trial.numMoves() - trial.numInitialPlacementMoves()),
-            "end": str(trial.status().endType()),
-            "moving_seconds": round(moving, 4),
-        }
-        return Result((float(utilities[colour]) + 1) / 2, details=details)
+        utilities = self._ludii["other.RankUtils"].utilities(context)
+        for colour in range(1, len(utilities)):
+            # Ranks belong to colours, and under a swap rule agents exchange those.
+            seats[context.state().playerToAgent(colour) - 1].reward = (utilities[colour] + 1) / 2
+        return Played(
+            seats=seats,
+            trial=trial,
+            first_dice=first_dice,
+            moves=caps.moves_made(trial),
+            moving_seconds=moving_seconds,
+        )
 
     def _raise_swallowed(self) -> None:
         if trace := self._traces.take():
             raise RcpError(f"A search failed, and Ludii played on: {trace}")
+
+
+def _step(context: Any, seats: list[Seat]) -> None:
+    """Ask those whose turn it is, and give Ludii their moves as if people had made them.
+
+    Left to ask them itself, Ludii would hold all to the same limits, time none, and in a
+    simultaneous game accept any answer.
+    """
+    current = context.currentInstanceContext()
+    model, state = context.model(), context.state()
+    no_agents, no_seconds, block, force_threads, force_no_threads = None, 0.0, False, False, False
+    model.startNewStep(
+        context, no_agents, no_seconds, NO_LIMIT, NO_LIMIT, no_seconds,
+        block, force_threads, force_no_threads,
+    )  # fmt: skip
+    if model.isReady():
+        return  # No one had a move, and Ludii has passed for all.
+    if (passed := current.model().movesPerPlayer()) is None:
+        seat = seats[state.playerToAgent(state.mover()) - 1]
+        moves = {state.mover(): _ask(seat, context)}
+    else:
+        moves = {
+            player: _ask(seat, context, simultaneous_as=player)
+            for player, seat in enumerate(seats, 1)
+            if context.active(player) and passed[player] is None
+        }
+    for player, move in moves.items():
+        model.applyHumanMove(context, move, player)
+
+
+def _ask(seat: Seat, context: Any, simultaneous_as: int | None = None) -> Any:
+    agent, view = seat.agent, seat.ai.copyContext(context)
+    before = time.perf_counter()
+    move = seat.ai.selectAction(context.game(), view, *agent.limits.arguments())
+    seat.slowest_seconds = max(seat.slowest_seconds, time.perf_counter() - before)
+    if move is None:
+        raise RcpError(f"{agent.name} chose no move.")
+    if simultaneous_as not in (None, move.mover()):
+        raise RcpError(f"{agent.name} chose an illegal move, which is another player's: {move}")
+    if agent.is_own and not context.model().verifyMoveLegal(context, move):
+        raise RcpError(f"{agent.name} chose an illegal move: {move}")
+    return move

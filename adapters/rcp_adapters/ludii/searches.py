@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from rcp_adapters.jvm.machine import Loader, implement, java
+from rcp_adapters.jvm.machine import Loader, implement, java, private_field
 
 _SECONDS_TO_STOP = 60
 
@@ -17,11 +17,11 @@ def seated(ludii: Loader, agent: Any, game: Any, seat: int) -> Iterator[None]:
         agent.initAI(game, seat)
         if isinstance(agent, ludii["utils.LudiiAI"]):
             # It hands the game to another agent, which it never closes.
-            agent = _field(ludii["utils.LudiiAI"], "currentAgent").get(agent)
+            agent = private_field(ludii["utils.LudiiAI"], "currentAgent").get(agent)
             stack.callback(agent.closeAI)
         if isinstance(agent, ludii["search.mcts.MCTS"]):
             stack.enter_context(
-                _loud_threads(_field(ludii["search.mcts.MCTS"], "threadPool"), agent)
+                _loud_threads(private_field(ludii["search.mcts.MCTS"], "threadPool"), agent)
             )
         yield
 
@@ -48,9 +48,3 @@ def _loud_threads(pool_field: Any, agent: Any) -> Iterator[None]:
             _SECONDS_TO_STOP, java("java.util.concurrent.TimeUnit").SECONDS
         ):
             raise TimeoutError(f"A search of {agent.friendlyName()} did not stop.")
-
-
-def _field(kind: Any, name: str) -> Any:
-    field = kind.class_.getDeclaredField(name)
-    field.setAccessible(True)
-    return field

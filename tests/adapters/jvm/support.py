@@ -10,7 +10,7 @@ from unittest import mock
 
 import pytest
 
-from rcp_runner import WorkerSpec
+from rcp_runner import Match, WorkerSpec
 from rcp_runner.workers.worker import Worker
 
 
@@ -44,15 +44,19 @@ def compile_java(folder, *sources, against=()):
 class Player(Worker):
     """A real worker, since a JVM in the test process could never be stopped."""
 
-    def __init__(self, framework, folder, *, warm=False, plugins=(), **settings):
+    def __init__(self, framework, folder, *, warm=False, plugins=(), tournament=False, **settings):
         settings = json.loads(json.dumps({"heap_mb": 512, **settings}, default=str))
-        spec = WorkerSpec(framework, settings, list(map(str, plugins)), str(folder))
+        spec = WorkerSpec(
+            framework, settings, list(map(str, plugins)), str(folder), tournament=tournament
+        )
         with mock.patch.dict(os.environ, quick_java()):
             super().__init__(spec, warm=warm)
 
-    def play(self, game, agent, seed=1, number=0):
-        """The match's reward, forfeit and details, in one dictionary."""
-        played = self.call("play", game=game, agent=agent, seed=seed, number=number)
+    def play(self, game, agent, seed=1, number=0, *, opponent=None, seat=None, keep_record=False):
+        """What was played and the match's details, in one dictionary."""
+        played = vars(
+            super().play(Match(game, agent, seed, number, opponent, seat), keep_record=keep_record)
+        )
         return played | json.loads(played["details"] or "{}")
 
     def select(self, kind, *names):
