@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from rcp_runner.allocators.cost_aware import CostAware
-from rcp_runner.allocators.value import stakes_and_rates
+from rcp_runner.allocators.value import Valuer
+from rcp_runner.contracts.goal import GOAL_KINDS
 from rcp_runner.contracts.index import IndexAllocator
 from rcp_runner.stats.model.posterior import Model, batches, fit, fit_in_steps, one_thread
 from rcp_runner.stats.tallies import Floats, Ints
@@ -24,6 +25,7 @@ class Pooled(IndexAllocator):
     """Learns which agents do well in which kinds of game, and needs no sweep over all pairs."""
 
     name = "pooled"
+    goals = GOAL_KINDS
 
     def __init__(self, settings: Any, seed: int | None = None, budget: int | None = None) -> None:
         super().__init__(settings, seed, budget)
@@ -32,11 +34,14 @@ class Pooled(IndexAllocator):
         self._refit: Iterator[None] | None = None
         self._values: dict[int, tuple[bytes, Floats, Floats]] = {}
         """For each game, the results that were appraised, and its pairs' stakes and rates."""
+        self._valuer = Valuer(self.tallies)
         self._pair_costs: Floats = np.zeros(0)
         self._audit_credit = 0.0
 
     def choose(self) -> int:
         self._keep_model_fresh()
+        if self.goal.kind == "overall" and self._valuer.reweigh():
+            self.rescore_all()
         if len(self._pair_costs) < len(self.tallies.pairs):
             self._pair_costs = np.pad(self._pair_costs, (0, len(self.tallies.pairs)))
         pair = super().choose()
@@ -51,6 +56,8 @@ class Pooled(IndexAllocator):
         if game not in self._values or self._values[game][0] != self._results(game):
             self._appraise([game])
         _, stakes, rates = self._values[game]
+        if self.goal.kind == "overall":
+            stakes = stakes * self._valuer.weights(pairs)
         costs = self._pair_costs[pairs] = self._costs_of(pairs)
         # Matches in flight will expose part of the stake before this one does.
         return stakes * rates / (costs * (1 + rates * self.tallies.in_flight[pairs]) ** 2)
@@ -101,7 +108,7 @@ class Pooled(IndexAllocator):
     def _appraise(self, games: list[int]) -> None:
         assert self._model
         posterior = self._model.posterior(self.tallies, games)
-        stakes, rates = stakes_and_rates(posterior)
+        stakes, rates = self._valuer.appraise(self.goal, posterior)
         for game, start in zip(games, posterior.evidence.starts.tolist(), strict=True):
             own = slice(start, start + len(self.tallies.members[game]))
             self._values[game] = (self._results(game), stakes[own], rates[own])

@@ -1,40 +1,137 @@
-"""What one more match of a pair is worth."""
+"""What one more match of a pair is worth to the goal.
+
+A pair's *stake* is the loss that it may be hiding, and its *rate* the share of that which a match
+exposes. A pair hides a loss if its true mean is across the line that the answer drew by posterior
+means. A match tells such a mean from the expected one at a rate set by their squared distance in
+angle, so a long shot is cheap to rule out.
+"""
 
 import numpy as np
 
+from rcp_runner.contracts.goal import Goal
+from rcp_runner.contracts.goal_answers import means_over_games
 from rcp_runner.stats.model.posterior import Posterior
 from rcp_runner.stats.model.priors import ANGLES, GRID, angle
-from rcp_runner.stats.tallies import Floats
+from rcp_runner.stats.tallies import Floats, Ints, Tallies
 
-# The leader's matches count against every rival, not only the runner-up.
+# The matches of the answer's weakest pair count against every rival, not only the nearest.
 _LEADER_WEIGHT = 2.5
+_RESULTS_A_GAME_BETWEEN_WEIGHINGS = 0.5
+_COIN_VARIANCE = 0.25
 
 
-def stakes_and_rates(posterior: Posterior) -> tuple[Floats, Floats]:
-    """For each pair, the regret that it may be hiding, and the share of it that a match exposes.
+class Valuer:
+    """Values matches for one campaign's tallies."""
 
-    A rival hides regret if its true mean is above the leader's posterior mean, and the leader if
-    its own is below the runner-up's. A match tells such a mean from the expected one at a rate
-    set by their squared distance in angle, so a long shot is cheap to rule out.
-    """
+    def __init__(self, tallies: Tallies) -> None:
+        self._tallies = tallies
+        self._moments: Floats = np.zeros((2, 0))
+        """Under `overall`, each pair's posterior mean and variance; NaN until it is appraised."""
+        self._agent_weights: Floats = np.ones(1)
+        self._weighed_at = (-np.inf, 0)
+
+    def appraise(self, goal: Goal, posterior: Posterior) -> tuple[Floats, Floats]:
+        """Stakes and rates. Under `overall`, stakes are still to be multiplied by `weights`."""
+        if goal.kind == "overall":
+            return self._for_overall(posterior)
+        if goal.baseline is None:
+            return _for_places(posterior, goal.places)
+        return _for_sides(posterior, self._tallies.agents.get(goal.baseline, -1))
+
+    def weights(self, pairs: Ints) -> Floats:
+        """What a unit of variance in each pair's agent's mean costs the goal `overall`."""
+        return self._agent_weights.take(self._tallies.agent_of[pairs], mode="clip")
+
+    def reweigh(self) -> bool:
+        """Bring `weights` up to date if that is due. Returns whether it was.
+
+        A rival's weight is the density of its difference from the leader at 0, and the leader's is
+        the sum of those. The density has heavy tails, lest the model dismiss an agent too soon.
+        """
+        tallies = self._tallies
+        matches, pairs = self._weighed_at
+        wait = tallies.active_games * _RESULTS_A_GAME_BETWEEN_WEIGHINGS
+        if tallies.matches < matches + wait and tallies.active_pairs == pairs:
+            return False
+        self._weighed_at = (tallies.matches, tallies.active_pairs)
+        means, variances = self._pair_moments()
+        known = tallies.active & ~np.isnan(means)
+        size, agent = len(tallies.agents), tallies.agent_of[known]
+        overall = means_over_games(tallies, means, known)
+        variance = np.bincount(agent, variances[known], size) / tallies.active_games**2
+        # What an agent's unplayed games hold depends on its strength, which is unsure too.
+        unplayed = np.bincount(agent, tallies.count[known] == 0, size) / tallies.active_games
+        played = np.bincount(agent, tallies.count[known] > 0, size)
+        variance += unplayed**2 * _COIN_VARIANCE / (1 + played)
+        leader, contending = overall.argmax(), overall > -np.inf
+        spread = np.sqrt(variance + variance[leader] + 1e-18)
+        distance = np.where(contending, overall.max(initial=0) - overall, 0) / spread
+        weights = contending / (spread * np.cosh(np.minimum(distance, 50)) ** 2)
+        weights[leader] = weights.sum() - weights[leader]
+        # Agents that are not appraised yet, or were added since, are as urgent as any.
+        self._agent_weights = np.append(np.where(contending, weights, weights.max()), weights.max())
+        return True
+
+    def _pair_moments(self) -> Floats:
+        room = len(self._tallies.pairs) - self._moments.shape[1]
+        if room:
+            self._moments = np.pad(self._moments, ((0, 0), (0, room)), constant_values=np.nan)
+        return self._moments
+
+    def _for_overall(self, posterior: Posterior) -> tuple[Floats, Floats]:
+        """The stake is the pair's variance, of which a match removes the share that is its rate."""
+        mean, evidence = posterior.mean, posterior.evidence
+        deviations = (GRID - posterior.grid_mean[:, None]) * posterior.scale[:, None]
+        variance = np.einsum("pc,pc->p", posterior.mass, deviations**2)
+        self._pair_moments()[:, evidence.pairs] = mean, variance
+        noise = np.maximum(mean * (1 - mean) - variance, 0) * evidence.dispersion
+        return variance, variance / (variance + noise + 1e-300)
+
+
+def _for_places(posterior: Posterior, places: int) -> tuple[Floats, Floats]:
+    """Those left out must stay below the answer's weakest, and the answer above all of them."""
     evidence, mean = posterior.evidence, posterior.mean
     ranked = np.lexsort((-mean, evidence.game))
-    leaders = ranked[evidence.starts]
-    runners_up = ranked.take(evidence.starts + 1, mode="clip")
-    alone = evidence.game[runners_up] != evidence.game[leaders]
-    alone |= runners_up == leaders
-    gap = mean[leaders][evidence.game] - mean
-    gap[leaders] = np.where(alone, np.inf, gap[runners_up])
-    direction = posterior.scale.copy()
-    # Tied leaders are all treated as rivals, so that none is favoured by its position.
-    clear_leaders = leaders[gap[leaders] > 0]
-    direction[clear_leaders] *= -1
-
+    weakest = ranked.take(evidence.starts + (places - 1), mode="clip")
+    nearest = ranked.take(evidence.starts + places, mode="clip")
+    gap = mean[weakest][evidence.game] - mean
+    above_nearest = mean - mean[nearest][evidence.game]
+    # Pairs tied across the line are all treated as rivals, so that none is favoured by position.
+    inside = above_nearest > 0
+    gap = np.where(inside, above_nearest, gap)
+    gap[np.bincount(evidence.game)[evidence.game] <= places] = np.inf
+    direction = np.where(inside, -posterior.scale, posterior.scale)
     hidden = (GRID - posterior.grid_mean[:, None]) * direction[:, None] - gap[:, None]
-    hidden = np.maximum(hidden, 0) * posterior.mass
+    stakes, rates = _stakes_and_rates(posterior, np.maximum(hidden, 0))
+    stakes[weakest[inside[weakest]]] *= _LEADER_WEIGHT
+    return stakes, rates
+
+
+def _for_sides(posterior: Posterior, baseline: int) -> tuple[Floats, Floats]:
+    """Each pair must stay on its side of the baseline, and the baseline on its side of each."""
+    evidence, mean = posterior.evidence, posterior.mean
+    rows = np.flatnonzero(evidence.agent == baseline)
+    has_baseline = np.isin(evidence.game, evidence.game[rows])
+    bar = np.zeros(len(evidence.starts), np.intp)
+    bar[evidence.game[rows]] = rows
+    bar = bar[evidence.game]
+    lead = mean - mean[bar]
+    gap = np.where(has_baseline, abs(lead), np.inf)
+    gap[rows] = np.inf
+    surprise = (GRID - posterior.grid_mean[:, None]) * posterior.scale[:, None]
+    towards = np.where(lead > 0, 1, -1)[:, None]
+    hidden = np.maximum(-surprise * towards - gap[:, None], 0)
+    by_baseline = np.maximum(surprise[bar] * towards - gap[:, None], 0)
+    hidden[rows] = np.add.reduceat(by_baseline, evidence.starts)[evidence.game[rows]]
+    hidden /= np.bincount(evidence.game)[evidence.game, None]
+    return _stakes_and_rates(posterior, hidden)
+
+
+def _stakes_and_rates(posterior: Posterior, hidden: Floats) -> tuple[Floats, Floats]:
+    """`hidden` is the loss if a pair's true mean is that of a cell: pairs by cells."""
+    hidden *= posterior.mass
     distance = (ANGLES - angle(posterior.grid_mean)[:, None]) ** 2
     stakes = hidden.sum(axis=1)
     rates = np.einsum("pc,pc->p", hidden, distance) / (stakes + 1e-300)
-    rates *= 2 * posterior.scale**2 / evidence.dispersion
-    stakes[clear_leaders] *= _LEADER_WEIGHT
+    rates *= 2 * posterior.scale**2 / posterior.evidence.dispersion
     return stakes, rates
