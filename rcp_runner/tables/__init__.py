@@ -1,1 +1,1 @@
-"""Tables of results as CSV: the one reader and the one writer."""
+"""Tables of results and of features: the one reader and the one writer."""

@@ -1,163 +1,254 @@
-"""Finds a table's header, separator and shape from its first lines."""
+"""Decides a table's shape and what each of its columns holds, or asks."""
 
-import csv
-import re
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 from rcp_runner.support.errors import SetupError, unknown_name
-from rcp_runner.tables.numbers import decimal_mark, is_blank, is_numeric
+from rcp_runner.tables import numbers
+from rcp_runner.tables.header import ROLES, chosen, fold, named
 from rcp_runner.tables.options import TableOptions
+from rcp_runner.tables.sheet import Sheet
+from rcp_runner.tables.units import says_percent
 
-_SEPARATORS = ",;\t|"
-_MOST_LINES_ABOVE_HEADER = 100
+OUTCOMES = ("wins", "draws", "losses")
+_WORDS_FOR_AGENTS = {
+    "agent", "model", "algorithm", "method", "player", "bot", "ai", "engine", "heuristic",
+    "controller", "policy", "solver", "strategy",
+}  # fmt: skip
 
-# Where a table has several of a role's names, the first one listed wins.
-_NAMES = {
-    "game": ("game", "gamename", "games"),
-    "agent": ("agent", "agentname", "agents"),
-    "reward": ("reward", "rewards"),
-    "mean": ("mean", "meanreward", "winrate"),
-    "count": ("matches", "count", "n"),
-    "cost": ("cost", "meancost", "seconds"),
-    "seed": ("seed",),
+# How the tables that rcp-runner writes begin.
+_EXPORTS = {
+    "game,agent,reward,cost,seed": "matches",
+    "game,agent,mean,matches,cost,lower,upper": "pairs",
+    "game,agent,mean,matches,lower,upper,runner_up": "best",
+}
+_NO_RESULTS = {
+    "agent,estimate,lower,upper": "each agent's estimate over all games",
+    "game,agent,chance": "a campaign's answer",
+    "game,agent,elo": "ratings",
+    "game,agent,estimate,chance": "predictions",
 }
 
 
 class Shape(StrEnum):
     MATCHES = "one row a match"
     PAIRS = "one row a pair"
+    OUTCOMES = "wins, draws and losses"
     MATRIX = "games by agents"
+    TRANSPOSED = "agents by games"
+
+
+class AgentsInRows(SetupError):
+    """The question whether a matrix has a row for each agent."""
 
 
 @dataclass(frozen=True)
 class Layout:
     shape: Shape
-    separator: str
-    decimal: str | None
-    header: list[str]
-    header_end: int
-    """How many lines come before the first row of results."""
     columns: dict[str, int]
-    """The position of each role that has one. The reward or the mean is under `value`."""
+    """The position of each role in use. The reward or the mean is under `value`."""
+    ignored: set[int]
+    export: str | None
+    """Which of a campaign's own tables this is, if any."""
 
 
-class _Line(NamedTuple):
-    end: int
-    separator: str
-    cells: list[str]
-
-
-def find_layout(lines: list[str], options: TableOptions) -> Layout:
-    """Raises SetupError with a message that the caller puts the file's name before."""
-    if options.reward_column and options.mean_column:
-        raise SetupError("give --reward-column or --mean-column, not both.")
-    split = sorted(line for separator in _SEPARATORS for line in _split(lines, separator))
-    if not split:
-        raise SetupError("it is empty.")
-    header = _find_header(split, options)
-    columns = _find_columns(header.cells, options)
-    shape = _find_shape(header.cells, columns, options)
-    if shape is Shape.MATRIX:
-        numeric = [column for column in range(len(header.cells)) if column != columns["game"]]
-    else:
-        columns["value"] = columns["reward" if shape is Shape.MATCHES else "mean"]
-        numeric = [columns[role] for role in ("value", "cost", "count") if role in columns]
-    decimal = options.decimal or decimal_mark(
-        line.cells[column]
-        for line in split
-        if line.end > header.end and line.separator == header.separator
-        for column in numeric
-        if column < len(line.cells)
-    )
-    if decimal is None and header.separator == ",":
-        decimal = "."
-    return Layout(shape, header.separator, decimal, header.cells, header.end, columns)
-
-
-def _split(lines: list[str], separator: str) -> list[_Line]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    found = []
+def find_layout(sheet: Sheet, options: TableOptions) -> Layout:
     try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                found.append(_Line(reader.line_num, separator, cells))
-    except csv.Error as error:
-        if not found:
-            raise SetupError(f"it is not a CSV file ({error}).") from None
-    return found
+        return _find_layout(sheet, options)
+    except SetupError as error:
+        raise type(error)(f"{sheet.path}: {error}") from None
 
 
-def _fold(name: str) -> str:
-    """A column's name without case, spacing or a unit in brackets."""
-    return re.sub(r"\([^()]*\)|[\s_\-.%#\ufeff]", "", name.casefold())
+def _find_layout(sheet: Sheet, options: TableOptions) -> Layout:
+    header = sheet.header
+    _refuse_contradictions(options)
+    ignored = {_given_column(header, "ignore", given) for given in options.ignore_column}
+    columns = {
+        role: _given_column(header, role, given)
+        for role in ROLES
+        if (given := options.column(role))
+    }
+    if not columns and (holds := _by_beginning(header, _NO_RESULTS)):
+        raise SetupError(f"it holds {holds}, not results. Use the export of matches or pairs.")
+    export = _by_beginning(header, _EXPORTS)
+    free = ["" if n in ignored or n in columns.values() else c for n, c in enumerate(header)]
+    usual = {role: named(free, *names) for role, names in ROLES.items() if role not in columns}
 
-
-def _positions(cells: list[str], role: str, options: TableOptions) -> list[int]:
-    given = getattr(options, f"{role}_column", None)
-    if exact := [column for column, cell in enumerate(cells) if cell.strip() == given]:
-        return exact
-    folded = [_fold(cell) for cell in cells]
-    for name in [_fold(given)] if given else _NAMES[role]:
-        if name and name in folded:
-            return [column for column, cell in enumerate(folded) if cell == name]
-    return []
-
-
-def _find_header(split: list[_Line], options: TableOptions) -> _Line:
-    """The first line that names games and agents; else the widest that names games, or any."""
-    best, best_rank = None, (False, 0)
-    for line in split:
-        if line.end > split[0].end + _MOST_LINES_ABOVE_HEADER:
-            break
-        names_games = bool(_positions(line.cells, "game", options))
-        if names_games and _positions(line.cells, "agent", options):
-            return line
-        after_first = [cell for cell in line.cells[1:] if not is_blank(cell)]
-        words = sum(not is_numeric(cell) for cell in after_first)
-        rank = (names_games, len(after_first))
-        if after_first and (names_games or words > len(after_first) / 2) and rank > best_rank:
-            best, best_rank = line, rank
-    if best is None:
+    if not options.transpose and _is_listed({*columns, *filter(usual.get, usual)}, sheet, options):
+        shape = _find_listed_columns(sheet, free, columns, usual, options)
+        return Layout(shape, columns, ignored, export)
+    role = "agent" if options.transpose else "game"
+    if (other := {*columns} - {role}) or options.game:
+        option = f"--{min(other)}-column" if other else "--game"
         raise SetupError(
-            "no header was found. Start the table with a line such as game,agent,reward, "
-            "separated by commas, semicolons, tabs or bars."
+            f"{option} does not apply to a table with a column for each {_other(role)}."
         )
-    return best
+    corner = columns[role] if role in columns else _find_corner(sheet, usual[role], options)
+    shape = Shape.TRANSPOSED if options.transpose else Shape.MATRIX
+    return Layout(shape, {role: corner}, ignored, export)
 
 
-def _find_columns(header: list[str], options: TableOptions) -> dict[str, int]:
-    columns = {}
-    for role in _NAMES:
-        positions = _positions(header, role, options)
-        if len(positions) > 1:
-            names = " and ".join(repr(header[column]) for column in positions[:2])
-            raise SetupError(f"the columns {names} could both be the {role}. Rename one.")
-        if positions:
-            columns[role] = positions[0]
-        elif given := getattr(options, f"{role}_column", None):
-            raise SetupError(f"--{role}-column: {unknown_name('column', given, header)}")
-    return columns
+def _other(role: str) -> str:
+    return "game" if role == "agent" else "agent"
 
 
-def _find_shape(header: list[str], columns: dict[str, int], options: TableOptions) -> Shape:
-    listed = ", ".join(repr(name[:40]) for name in header[:12])
-    if "agent" not in columns and "reward" not in columns and not options.mean_column:
-        first = next(column for column, name in enumerate(header) if name.strip())
-        # With a blank corner, the games stand to the left of the first name.
-        columns.setdefault("game", max(first - 1, 0))
-        return Shape.MATRIX
-    for role in ("game", "agent"):
-        if role not in columns:
-            raise SetupError(f"no {role} column is among {listed}. Name it with --{role}-column.")
-    if options.mean_column:
-        return Shape.PAIRS
-    if "reward" in columns:
-        return Shape.MATCHES
-    if "mean" in columns:
-        return Shape.PAIRS
+def _refuse_contradictions(options: TableOptions) -> None:
+    for first, second in (
+        ("reward_column", "mean_column"),
+        ("reward_column", "wins_column"),
+        ("mean_column", "wins_column"),
+        ("percent", "reward_range"),
+        ("game", "game_column"),
+        ("seat", "seat_column"),
+    ):
+        values = getattr(options, first), getattr(options, second)
+        if all(value is not None and value is not False for value in values):
+            raise SetupError(f"give --{first} or --{second}, not both.".replace("_", "-"))
+
+
+def _by_beginning(header: list[str], tables: dict[str, str]) -> str | None:
+    text = ",".join(header) + ","
+    return next((table for start, table in tables.items() if text.startswith(f"{start},")), None)
+
+
+def _given_column(header: list[str], role: str, given: str) -> int:
+    if positions := chosen(header, given):
+        return _only(header, role, positions)
+    if given.isdecimal():
+        raise SetupError(f"--{role}-column {given}: columns run from 1 to {len(header)}.")
+    raise SetupError(f"--{role}-column: {unknown_name('column', given, header)}")
+
+
+def _only(header: list[str], role: str, positions: list[int]) -> int:
+    if len(positions) > 1:
+        names = " and ".join(repr(header[column]) for column in positions[:2])
+        raise SetupError(
+            f"the columns {names} could both be the {role}. Rename one, or choose it by number."
+        )
+    return positions[0]
+
+
+def _is_listed(roles: set[str], sheet: Sheet, options: TableOptions) -> bool:
+    """Whether agents and games are both in cells. A matrix may have `Mean` or `Wins` beside it."""
+    if "reward" in roles or options.mean_column or options.wins_column or options.game:
+        return True
+    if "agent" not in roles:
+        return False
+    # With no column of games, `agent,Hex,Go` has a row for each agent.
+    return "game" in roles or {"wins", "losses"} <= roles or fold(sheet.header[1]) in ROLES["mean"]
+
+
+def _find_corner(sheet: Sheet, usual: list[int], options: TableOptions) -> int:
+    """The column that names a matrix's rows."""
+    if usual:
+        corner = _only(sheet.header, "agent" if options.transpose else "game", usual)
+    else:
+        first = next(column for column, name in enumerate(sheet.header) if name.strip())
+        # With a blank corner, the rows' names stand to the left of the first column's name.
+        corner = max(first - 1, 0)
+        if corner < first and all(numbers.is_numeric(row[corner]) for row in sheet.sample[:1]):
+            # Unless those are a data frame's row numbers.
+            cells = [row[first] for row in sheet.sample if first < len(row)]
+            corner = corner if any(map(numbers.is_numeric, cells)) else first
+    name = sheet.header[corner]
+    if not options.transpose and fold(name).removesuffix("name").rstrip("s") in _WORDS_FOR_AGENTS:
+        raise AgentsInRows(
+            f"is each row an agent, as the column {name!r} suggests? If so, and each other column "
+            f"is a game, pass --transpose. If rows are games, pass --game-column {corner + 1}. "
+            "If agents and games both have a column, name them with --agent-column and "
+            "--game-column."
+        )
+    truths = (numbers.truth(cell) for row in sheet.sample for cell in row[corner + 1 :])
+    if not options.ignore_column and (named(sheet.header, "players", "numplayers") or any(truths)):
+        raise SetupError(
+            "it seems to hold features of games, not results: pass it to a run with --features. "
+            "If it holds results too, name their columns, or the others with --ignore-column."
+        )
+    return corner
+
+
+def _find_listed_columns(
+    sheet: Sheet,
+    free: list[str],
+    columns: dict[str, int],
+    usual: dict[str, list[int]],
+    options: TableOptions,
+) -> Shape:
+    """Adds the usual names to the `columns` that were given, and keeps those that are needed."""
+    header = sheet.header
+    usual["wins"] = [column for column in usual.get("wins", []) if not says_percent(free[column])]
+    shape = _listed_shape(header, {*columns}, {role for role in usual if usual[role]})
+    value = "reward" if shape is Shape.MATCHES else "mean"
+    needed = ["game", "agent", "count", "cost", "opponent"]
+    if shape is Shape.OUTCOMES:
+        needed += OUTCOMES
+        # Beside wins, `games` is how many were played.
+        usual["game"] = named(free, "game", "gamename")
+        usual["count"] = usual.get("count") or named(free, "total", "games", "gamesplayed", "plays")
+    else:
+        needed += [value, "seed"]
+    if options.seat is None and ("opponent" in columns or usual["opponent"]):
+        needed.append("seat")
+    for role in needed:
+        if role not in columns and usual[role]:
+            columns[role] = _only(header, role, usual[role])
+    if value in columns:
+        columns["value"] = columns.pop(value)
+    _refuse_gaps(sheet, shape, columns, options)
+    return shape
+
+
+def _listed_shape(header: list[str], given: set[str], usual: set[str]) -> Shape:
+    # A mean cannot tell draws apart, and ratings need them.
+    all_outcomes = {*OUTCOMES, "opponent"} <= given | usual
+    for shape, chosen_so in (
+        (Shape.MATCHES, "reward" in given),
+        (Shape.PAIRS, "mean" in given),
+        (Shape.OUTCOMES, bool(given & {*OUTCOMES}) and "wins" in given | usual),
+        (Shape.MATCHES, "reward" in usual),
+        (Shape.PAIRS, "mean" in usual and not all_outcomes),
+        (Shape.OUTCOMES, "wins" in usual),
+    ):
+        if chosen_so:
+            return shape
     raise SetupError(
-        f"no reward column is among {listed}. Name it with --reward-column if a row is a match, "
-        "or with --mean-column if a row is a pair."
+        f"no reward column is among {_listed(header)}. Name it with --reward-column if a row is a "
+        "match, with --mean-column if a row is a pair, or with --wins-column for numbers of wins."
     )
+
+
+def _refuse_gaps(
+    sheet: Sheet, shape: Shape, columns: dict[str, int], options: TableOptions
+) -> None:
+    header = sheet.header
+    if options.game and "game" in columns and sheet.format != "PGN":
+        raise SetupError(
+            f"--game is for a table with no column of games, and this has "
+            f"{header[columns['game']]!r}. Leave out --game, or pass --ignore-column too."
+        )
+    if not options.game and "game" not in columns:
+        if sheet.format.startswith("Ludii"):
+            raise SetupError("Ludii's raw results do not name their game. Name it with --game.")
+        raise SetupError(
+            f"no game column is among {_listed(header)}. Name it with --game-column, or the "
+            "table's one game with --game."
+        )
+    if "agent" not in columns:
+        raise SetupError(
+            f"no agent column is among {_listed(header)}. Name it with --agent-column."
+        )
+    if shape is Shape.OUTCOMES and not columns.keys() & {"losses", "count"}:
+        raise SetupError(
+            f"{header[columns['wins']]!r} out of how many? Name the losses with --losses-column "
+            "or the matches with --count-column. If a row is one match, use --reward-column."
+        )
+    if "opponent" not in columns and (
+        options.seat is not None or "seat" in columns or options.both_sides
+    ):
+        raise SetupError("seats and sides need a column of opponents: pass --opponent-column.")
+    if len({*columns.values()}) < len(columns):
+        raise SetupError("one column was chosen for two purposes. Check the column options.")
+
+
+def _listed(header: list[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in header[:12])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMERIC = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*(e[-+]?\d+)?\s*%?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -14,6 +15,10 @@ _MOST_MATCHES = 10**9
 
 def is_blank(cell: str) -> bool:
     return cell.strip().casefold() in _BLANKS
+
+
+def truth(cell: str) -> bool | None:
+    return _TRUTHS.get(cell.strip().casefold())
 
 
 def is_numeric(cell: str) -> bool:
@@ -28,32 +33,26 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def parse_reward(cell: str, percent: bool, clip: bool) -> float:
-    text = cell.strip()
-    in_percent = percent or text.endswith("%")
-    value = _plain(text.removesuffix("%")) / (100 if in_percent else 1)
-    if clip or 0 <= value <= 1:
-        return min(max(value, 0.0), 1.0)
-    if in_percent:
-        raise ValueError("is outside 0 to 100 percent. Correct it, or pass --clip.")
-    raise ValueError(
-        "is outside 0 to 1. Pass --percent if the table holds percentages, "
-        "or --clip to move such values to the nearer end."
-    )
-
-
-def parse_cost(cell: str, decimal: str | None) -> float | None:
+def parse_cost(cell: str, decimal: str | None, unit: float = 1) -> float | None:
     if is_blank(cell):
         return None
-    if (value := _amount(cell.strip(), decimal)) < 0:
+    if (value := amount(cell, decimal)) < 0:
         raise ValueError("is negative. Give a cost of 0 or more, or leave the cell empty.")
-    return value
+    return value * unit if unit >= 1 else value / round(1 / unit)
+
+
+def parse_seat(cell: str) -> int | None:
+    if is_blank(cell):
+        return None
+    if (seat := plain(cell)) not in (0, 1):
+        raise ValueError("is not a seat: give 0 for the first player and 1 for the second.")
+    return int(seat)
 
 
 def parse_count(cell: str, decimal: str | None) -> int | None:
     if is_blank(cell):
         return None
-    value = _amount(cell.strip(), decimal)
+    value = amount(cell, decimal)
     if not (value.is_integer() and 0 <= value <= _MOST_MATCHES):
         raise ValueError(f"is not a number of matches: give a whole number to {_MOST_MATCHES:,}.")
     return int(value)
@@ -67,20 +66,23 @@ def parse_seed(cell: str) -> int | None:
     return None
 
 
-def _amount(text: str, decimal: str | None) -> float:
+def amount(cell: str, decimal: str | None) -> float:
     """A number that may be large enough to have its thousands marked."""
+    text = cell.strip()
+    if text.startswith(("-", "\u2212")) and _GROUPED.fullmatch(text[1:]):
+        return -amount(text[1:], decimal)
     grouped = _GROUPED.fullmatch(text)
     if not grouped:
-        return _plain(text)
+        return plain(text)
     if _EITHER_WAY.fullmatch(text):
         if decimal is None:
             raise ValueError("may be a fraction or thousands. Pass --decimal . or --decimal ,")
         if decimal in text:
-            return _plain(text)
-    return _plain(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+            return plain(text)
+    return plain(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
 
 
-def _plain(text: str) -> float:
+def plain(text: str) -> float:
     try:
         value = float(text.replace(",", ".").replace("\u2212", "-"))
     except ValueError:

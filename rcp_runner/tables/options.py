@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TableOptions:
-    """Each field is the command-line option of the same name."""
+    """Each field is the command-line option of the same name.
+
+    A column is given by its name, or by its number from 1.
+    """
 
     game_column: str | None = None
     agent_column: str | None = None
@@ -17,3 +20,19 @@ class TableOptions:
     clip: bool = False
     decimal: str | None = None
     encoding: str = "utf-8-sig"
+    wins_column: str | None = None
+    draws_column: str | None = None
+    losses_column: str | None = None
+    opponent_column: str | None = None
+    seat_column: str | None = None
+    ignore_column: tuple[str, ...] = ()
+    game: str | None = None
+    seat: int | None = None
+    reward_range: tuple[float, float] | None = None
+    """The worst and the best."""
+    transpose: bool = False
+    both_sides: bool = False
+    keep: tuple[str, ...] = ()
+
+    def column(self, role: str) -> str | None:
+        return getattr(self, f"{role}_column", None)

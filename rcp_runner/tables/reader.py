@@ -1,228 +1,220 @@
-"""Streams the results in a CSV file of any of the three shapes."""
+"""Streams the results in a table of any shape, and says afterwards what it took them to be."""
 
-import csv
 import logging
+import math
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from itertools import chain, islice
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TextIO, TypeVar
+from typing import TextIO
 
 from rcp_runner.support.errors import SetupError
-from rcp_runner.tables import numbers
-from rcp_runner.tables.layout import Shape, find_layout
+from rcp_runner.support.wording import counted, some_of
+from rcp_runner.tables.header import ROLES, fold
+from rcp_runner.tables.layout import OUTCOMES, Shape, find_layout
 from rcp_runner.tables.options import TableOptions
-from rcp_runner.tables.text import unescape
+from rcp_runner.tables.rows import ListedRows, MatrixRows
+from rcp_runner.tables.rows import Row as Row
+from rcp_runner.tables.sheet import Sheet, open_text
+from rcp_runner.tables.units import PERCENT, seconds_per_unit
 
 log = logging.getLogger(__name__)
 
-MOST_BYTES = 4_000_000_000
 MOST_PAIRS = 2_000_000
-LONGEST_LINE = 1_000_000
-LONGEST_NAME = 1_000
-
-_SAMPLE_LINES = 300
-_SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
-_NOT_AGENTS = _SUMMARIES | {"#", "id", "index", "note", "notes", "comment", "comments", "remarks"}
-_SPREADSHEETS = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers"}
-
-ValueT = TypeVar("ValueT")
-
-
-class Row(NamedTuple):
-    line: int
-    game: str
-    agent: str
-    reward: float
-    """One match's reward, or else the mean over the row's matches."""
-    count: int | None  # type: ignore[assignment]
-    """How many matches the row stands for. None for a mean that comes without a count."""
-    cost: float | None
-    """The cost of one match."""
-    seed: int | None
+_EXAMPLES = 4
 
 
 @contextmanager
-def open_table(path: Path, options: TableOptions | None = None) -> Iterator["Table"]:
-    """Open a table to iterate over, once. Every fault in it is raised as a SetupError."""
+def open_table(
+    path: Path, options: TableOptions | None = None, *, as_guide: bool = False
+) -> Iterator["Table"]:
+    """Open a table to iterate over, once. Every fault in it is raised as a SetupError.
+
+    A table that is only a guide may have rewards of any scale, and several means for a pair.
+    """
     options = options or TableOptions()
-    if path.suffix.casefold() in _SPREADSHEETS:
-        raise SetupError(f"{path} is a spreadsheet. Save it as CSV UTF-8.")
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise SetupError(f"{path} is over the limit of {MOST_BYTES:,} bytes. Split it.")
-        file = path.open(encoding=options.encoding, newline="")
-    except OSError as error:
-        raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
-    except LookupError:
-        raise SetupError(f"--encoding {options.encoding}: try utf-8, cp1252 or utf-16.") from None
-    with file:
-        yield Table(path, file, options)
+    with open_text(path, options.encoding) as file:
+        yield Table(path, file, options, as_guide=as_guide)
+
+
+@dataclass(slots=True)
+class _Seen:
+    """The rows of one pair, or of one pairing in one order of seats."""
+
+    first_line: int
+    matches: int = 0
+    total: float = 0.0
 
 
 class Table:
     """Yields a `Row` for each result. Memory grows with the pairs, not with the rows."""
 
-    def __init__(self, path: Path, file: TextIO, options: TableOptions) -> None:
-        self.path = path
-        lines = self._lines(file)
-        sample = list(islice(lines, _SAMPLE_LINES))
-        try:
-            self._layout = layout = find_layout(sample, options)
-        except SetupError as error:
-            raise SetupError(f"{path}: {error}") from None
-        self.shape = layout.shape
-        self._body = chain(sample[layout.header_end :], lines)
-        self._line = layout.header_end
-        # Cells repeat, so remembering them saves most of the parsing.
-        remember = lru_cache(maxsize=2**14)
-        self._name = remember(_parse_name)
-        self._reward = remember(
-            partial(numbers.parse_reward, percent=options.percent, clip=options.clip)
-        )
-        self._cost = remember(partial(numbers.parse_cost, decimal=layout.decimal))
-        self._count = remember(partial(numbers.parse_count, decimal=layout.decimal))
+    def __init__(
+        self, path: Path, file: TextIO, options: TableOptions, *, as_guide: bool = False
+    ) -> None:
+        self.path, self._options, self._as_guide = path, options, as_guide
+        self._sheet = Sheet(path, file, options)
+        self._layout = find_layout(self._sheet, options)
+        self.shape = self._layout.shape
+        self._is_matrix = self.shape in (Shape.MATRIX, Shape.TRANSPOSED)
+        rows = MatrixRows if self._is_matrix else ListedRows
+        self._rows = rows(self._sheet, self._layout, options, any_scale=as_guide)
+        self.is_head_to_head = False
+        """Known once a row has been read."""
+        self._seen: dict[tuple[str, str, str | None, int | None], _Seen] = {}
+        self._rewards: dict[float, None] = {}
+        self._first_cost: float | None = None
+        self._against_itself = 0
 
     def __iter__(self) -> Iterator[Row]:
-        first_lines: dict[tuple[str, str], int] = {}
-        for row in self._matrix_rows() if self.shape is Shape.MATRIX else self._listed_rows():
-            first = first_lines.setdefault((row.game, row.agent), row.line)
-            if row.count is None and first != row.line:
-                raise self._error(
-                    f"{row.agent!r} in {row.game!r} already has a mean on line {first}. Keep one, "
-                    "or give each row its number of matches in a table with one row a pair."
-                )
-            if len(first_lines) > MOST_PAIRS:
-                raise self._error(f"the table is over the limit of {MOST_PAIRS:,} pairs.")
-            yield row
-        if not first_lines:
+        for row in self._rows:
+            if row.agent == row.opponent:
+                self._against_itself += row.count or 1
+                continue
+            self._note(row)
+            if not (self._options.both_sides and row.agent > (row.opponent or row.agent)):
+                yield row
+        self._warn_of_changes()
+        if not self._seen:
             raise SetupError(f"{self.path}: there are no results under the header.")
-        self._warn_of_lookalikes(game for game, _ in first_lines)
-        self._warn_of_lookalikes(agent for _, agent in first_lines)
+        self._check_sides()
+        self._warn_of_lookalikes(self.games)
+        self._warn_of_lookalikes(self.agents)
 
-    def _listed_rows(self) -> Iterator[Row]:
-        columns, cell = self._layout.columns, self._cell
-        game, agent, value = columns["game"], columns["agent"], columns["value"]
-        count, cost, seed = columns.get("count"), columns.get("cost"), columns.get("seed")
-        of_means = self.shape is Shape.PAIRS
-        for cells in self._records():
-            if of_means and numbers.is_blank(cells[value]):
-                continue
-            if not cells[agent].strip() and self._left_out(cells[game], _SUMMARIES):
-                continue
-            matches = None if count is None else cell(cells, count, self._count)
-            if matches == 0:
-                continue
-            yield Row(
-                self._line,
-                cell(cells, game, self._name),
-                cell(cells, agent, self._name),
-                cell(cells, value, self._reward),
-                matches if of_means else matches or 1,
-                None if cost is None else cell(cells, cost, self._cost),
-                None if seed is None else numbers.parse_seed(cells[seed]),
+    @property
+    def games(self) -> list[str]:
+        return list(dict.fromkeys(key[0] for key in self._seen))
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys(name for key in self._seen for name in key[1:3] if name))
+
+    def _note(self, row: Row) -> None:
+        if not self._seen:
+            self.is_head_to_head = row.opponent is not None
+        elif self.is_head_to_head != (row.opponent is not None):
+            raise self._sheet.error(
+                "some rows have an opponent and some have none. Head-to-head and fixed-opponent "
+                "results never share a campaign: put them in separate files."
+            )
+        key = row.game, row.agent, row.opponent, row.seat
+        if (seen := self._seen.get(key)) is None:
+            seen = self._seen[key] = _Seen(row.line)
+            if len(self._seen) > MOST_PAIRS:
+                raise self._sheet.error(f"the table is over the limit of {MOST_PAIRS:,} pairs.")
+        elif row.count is None and not self._as_guide:
+            raise self._sheet.error(
+                f"{row.agent!r} in {row.game!r} already has a mean on line {seen.first_line}. Keep "
+                "one, or give each row its number of matches in a table with one row a pair."
+            )
+        seen.matches += row.count or 1
+        seen.total += row.reward * (row.count or 1)
+        if len(self._rewards) <= _EXAMPLES:
+            self._rewards[row.reward] = None
+        if self._first_cost is None:
+            self._first_cost = row.cost
+
+    def _warn_of_changes(self) -> None:
+        if left_out := [repr(name) for name in self._rows.left_out]:
+            log.warning(
+                "%s: not results, so left out: %s. If one is a game or an agent, pass --keep NAME.",
+                self.path,
+                some_of(left_out),
+            )
+        if self._against_itself:
+            matches = counted(self._against_itself, "match")
+            log.warning("%s: left out %s of an agent against itself.", self.path, matches)
+        for scale in self._rows.scales:
+            if scale.clipped:
+                log.warning("%s: %s", self.path, scale.clipping())
+        if self._layout.export == "best":
+            log.warning("%s holds only each game's best agent. Export pairs for all.", self.path)
+
+    def _check_sides(self) -> None:
+        """Notice a crosstable, which lists each match once for each side."""
+        if not self.is_head_to_head:
+            return
+        lacking = next((key for key in self._seen if not self._is_mirrored(*key)), None)
+        if lacking and self._options.both_sides:
+            game, agent, opponent, _ = lacking
+            raise SetupError(
+                f"{self.path}, line {self._seen[lacking].first_line}: the results of {agent!r} "
+                f"against {opponent!r} in {game!r} are not listed alike from the other side. "
+                "Correct them, or leave out --both-sides."
+            )
+        if not lacking and not self._options.both_sides:
+            log.warning(
+                "%s seems to list every match from both sides. If so, each counts twice unless "
+                "you pass --both-sides.",
+                self.path,
             )
 
-    def _matrix_rows(self) -> Iterator[Row]:
-        header, game = self._layout.header, self._layout.columns["game"]
-        agents: dict[str, int] = {}
-        # An unnamed column before the games holds a data frame's row numbers.
-        unnamed = [column for column in range(game + 1, len(header)) if not header[column].strip()]
-        for column, name in enumerate(header):
-            if column != game and name.strip() and not self._left_out(name, _NOT_AGENTS):
-                agent = self._cell(header, column, self._name)
-                if agents.setdefault(agent, column) != column:
-                    raise self._error(f"two columns are named {agent!r}. Rename or remove one.")
-        for cells in self._records():
-            if self._left_out(cells[game], _SUMMARIES):
-                continue
-            for column in unnamed:
-                if numbers.is_numeric(cells[column]):
-                    raise self._error(f"column {column + 1} has a result but no agent's name.")
-            for agent, column in agents.items():
-                if not numbers.is_blank(cells[column]):
-                    mean = self._cell(cells, column, self._reward)
-                    name = self._cell(cells, game, self._name)
-                    yield Row(self._line, name, agent, mean, None, None, None)
-
-    def _records(self) -> Iterator[list[str]]:
-        """Each row's cells, as many as the header has. `_line` is where the row starts."""
-        layout = self._layout
-        width = len(layout.header)
-        reader = csv.reader(
-            self._body, delimiter=layout.separator, skipinitialspace=True, strict=True
-        )
-        self._line = layout.header_end + 1
-        try:
-            for cells in reader:
-                if len(cells) > width and "".join(cells[width:]).strip():
-                    raise self._error(
-                        f"the row has {len(cells)} cells and the header {width}. "
-                        f"Put quotes around any cell that holds {layout.separator!r}."
-                    )
-                # Files that were joined end to end repeat their header.
-                if "".join(cells).strip() and cells != layout.header:
-                    yield cells if len(cells) >= width else cells + [""] * (width - len(cells))
-                self._line = layout.header_end + reader.line_num + 1
-        except csv.Error as error:
-            raise self._error(f"{error}. Look for a quote that is not closed.") from None
-
-    def _lines(self, file: TextIO) -> Iterator[str]:
-        try:
-            while line := file.readline(LONGEST_LINE + 1):
-                if len(line) > LONGEST_LINE:
-                    raise SetupError(
-                        f"{self.path}: a line is over the limit of {LONGEST_LINE:,} characters."
-                    )
-                if "\0" in line:
-                    raise UnicodeError
-                yield line
-        except UnicodeError:
-            raise SetupError(
-                f"{self.path} is not {file.encoding.removesuffix('-sig')} text. Save it as "
-                "CSV UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
-            ) from None
-        except OSError as error:
-            raise SetupError(f"{self.path} cannot be read: {error.strerror}.") from None
-
-    def _cell(self, cells: list[str], column: int, parse: Callable[[str], ValueT]) -> ValueT:
-        try:
-            return parse(cells[column])
-        except ValueError as error:
-            name = self._layout.header[column].strip()[:80] or column + 1
-            where = f"{self.path}, line {self._line}, column {name!r}"
-            message = f"{where}: {cells[column][:80]!r} {error}"
-            if self.shape is Shape.MATRIX and not numbers.is_numeric(cells[column]):
-                message += (
-                    " The table was read as games by agents;"
-                    " if a column holds the agents, name it with --agent-column."
-                )
-            raise SetupError(message) from None
-
-    def _left_out(self, name: str, names: set[str]) -> bool:
-        if found := name.strip().casefold() in names:
-            log.warning("%s, line %d: %r is not a result; left out.", self.path, self._line, name)
-        return found
+    def _is_mirrored(self, game: str, agent: str, opponent: str | None, seat: int | None) -> bool:
+        mine = self._seen[game, agent, opponent, seat]
+        theirs = self._seen.get((game, opponent or "", agent, None if seat is None else 1 - seat))
+        if theirs is None or theirs.matches != mine.matches:
+            return False
+        # Each side's mean may have been rounded to a whole percent.
+        return math.isclose(mine.total + theirs.total, mine.matches, rel_tol=0.011)
 
     def _warn_of_lookalikes(self, names: Iterable[str]) -> None:
         spellings: dict[str, str] = {}
-        for name in dict.fromkeys(names):
+        for name in names:
             plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
             first = spellings.setdefault(plain, name)
             if first != name:
                 log.warning("%s: %a and %a count as different names.", self.path, first, name)
                 return
 
-    def _error(self, message: str) -> SetupError:
-        return SetupError(f"{self.path}, line {self._line}: {message}")
+    def summary(self) -> list[str]:
+        """Once the rows are read: what was taken as what, so that a misread is seen at once."""
+        kind = [self._sheet.format, self.shape, "head to head" * self.is_head_to_head]
+        lines = [
+            f"Read {self.path} as {', '.join(filter(None, kind))}:",
+            f"  {self._describe_names('game', self.games)}",
+            f"  {self._describe_names('agent', self.agents)}",
+            f"  {self._describe_rewards()}",
+        ]
+        columns, header = self._layout.columns, self._sheet.header
+        if "count" in columns:
+            lines.append(f"  Numbers of matches{self._source('count')}")
+        if self._first_cost is not None:
+            unit = " seconds" if seconds_per_unit(header[columns["cost"]]) != 1 else ""
+            lines.append(f"  Costs{self._source('cost')}, the first {self._first_cost:.4g}{unit}")
+        if self.is_head_to_head and next(iter(self._seen))[3] is None:
+            lines.append("  No seats. If the agent always moved first, pass --seat 0.")
+        if not self._is_matrix and not self._layout.export:
+            used = {*columns.values()}
+            if unused := [repr(c) for n, c in enumerate(header) if n not in used and c.strip()]:
+                lines.append(f"  Columns not used: {some_of(unused)}")
+        if self.shape is Shape.MATRIX and fold(header[columns["game"]]) not in ROLES["game"]:
+            lines.append("  If games and agents are the wrong way round, pass --transpose.")
+        return lines
 
+    def _source(self, *roles: str) -> str:
+        columns, header = self._layout.columns, self._sheet.header
+        titles = [header[columns[role]].strip() for role in roles if role in columns]
+        if self._is_matrix:
+            return " from the rows" if titles else " from the columns"
+        if not titles or self._sheet.format not in ("", "JSON"):
+            return ""
+        return f" from {', '.join(map(repr, titles))}"
 
-def _parse_name(cell: str) -> str:
-    name = unescape(cell)
-    if not name:
-        raise ValueError("is empty. Fill it in or remove the row.")
-    if len(name) > LONGEST_NAME:
-        raise ValueError(f"is over the limit of {LONGEST_NAME:,} characters for a name.")
-    return name
+    def _describe_names(self, kind: str, names: list[str]) -> str:
+        source = self._source(kind, "opponent") if kind == "agent" else self._source(kind)
+        return f"{counted(len(names), kind)}{source}: {some_of(names, _EXAMPLES)}"
+
+    def _describe_rewards(self) -> str:
+        seen = self._seen.values()
+        mean = sum(rows.total for rows in seen) / sum(rows.matches for rows in seen)
+        if self.shape is Shape.OUTCOMES:
+            return f"Rewards{self._source(*OUTCOMES)}, with a draw as 0.5; mean {mean:.3g}"
+        worst, best = scale = self._rows.scales[0].range
+        units = {(0, 1): "", PERCENT: ", in percent"}.get(
+            scale, f", scaled from {worst:g}..{best:g}"
+        )
+        examples = [f"{reward:.3g}" for reward in self._rewards]
+        examples[_EXAMPLES:] = ["..."] * (len(examples) > _EXAMPLES)
+        source = "" if self._is_matrix else self._source("value")
+        return f"Rewards{source}{units}: {', '.join(examples)}; mean {mean:.3g}"

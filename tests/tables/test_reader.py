@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rcp_runner import SetupError
-from rcp_runner.tables import reader
+from rcp_runner.tables import reader, sheet
 from rcp_runner.tables.layout import Shape
 from rcp_runner.tables.options import TableOptions
 from rcp_runner.tables.reader import Row, Table, open_table
@@ -156,7 +156,7 @@ def test_a_fault_is_named_with_its_remedy(read, content, options, message):
 
 @pytest.mark.parametrize("limit", ["MOST_PAIRS", "MOST_BYTES"])
 def test_a_table_past_a_limit_is_refused(read, monkeypatch, limit):
-    monkeypatch.setattr(reader, limit, 1)
+    monkeypatch.setattr(reader if limit == "MOST_PAIRS" else sheet, limit, 1)
     with pytest.raises(SetupError, match="over the limit of 1 "):
         read(CLEAN)
 
