@@ -101,6 +101,15 @@ class Tallies:
             self.costed[pair] += tally.costed
         self.matches += tally.matches
 
+    def tally(self, pair: int) -> Tally:
+        return Tally(
+            matches=int(self.count.item(pair)),
+            total=self.total.item(pair),
+            squares=self.squares.item(pair),
+            cost_total=self.cost_total.item(pair),
+            costed=int(self.costed.item(pair)),
+        )
+
     def started(self, pairs: Ints) -> Floats:
         """The matches of each pair, finished or in flight."""
         return self.count[pairs] + self.in_flight[pairs]
