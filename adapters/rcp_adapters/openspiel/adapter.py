@@ -1,16 +1,19 @@
 """Plays one agent against a fixed opponent, or two agents against each other."""
 
 import random
+import sys
 from collections.abc import Mapping
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from pydantic import Field
 
 import rcp_runner
-from rcp_adapters.openspiel import games
-from rcp_adapters.openspiel.agents import Bot, parse_agent
-from rcp_runner import Adapter, Match, RcpError, Result, SetupError
+from rcp_adapters.openspiel import games, referee, scoring
+from rcp_adapters.openspiel.agents import BUILT_IN, Bot, parse_agent
+from rcp_adapters.openspiel.features import features
+from rcp_adapters.openspiel.sources import game_digest
+from rcp_runner import Adapter, Match, Result, SetupError
 
 # Small and quick, and chosen so that different agents win different games.
 DEFAULT_GAMES = (
@@ -31,28 +34,34 @@ DEFAULT_AGENTS = (
     "alphabeta:heuristic=material",
     "alphabeta:heuristic=-material",
 )
+DEFAULT_OPPONENT = "mcts:simulations=20"
+# Where the default opponent cannot play fairly, the first of these that can takes its place.
+STAND_INS = ("ismcts:simulations=20", "random")
+
+_OLDEST_MAJOR_VERSION = 2
 
 
 class OpenSpiel(Adapter):
-    """OpenSpiel's turn-based games of perfect information. Needs no set-up."""
+    """OpenSpiel's board, card and matrix games. Needs no set-up."""
 
     name = "openspiel"
     match_timeout = 1800
 
     class Settings(rcp_runner.Settings):
-        opponent: str = "mcts:simulations=20"
-        """The agent in every other seat."""
+        opponent: str = DEFAULT_OPPONENT
+        """The agent in every other seat. The default gives way to ismcts or random if it must."""
         seat: int | None = Field(None, ge=0)
         """The agent's player number, from 0. By default it takes each seat in turn."""
         max_moves: int = Field(500, ge=1)
-        """A match that reaches this many moves is a draw."""
+        """A match that reaches this many moves is a draw, or keeps the rewards paid so far."""
         move_seconds: float | None = Field(None, gt=0)
-        """The time for a move of each MCTS agent that names no number of simulations."""
+        """The time for a move of each mcts or ismcts agent that names no number of simulations."""
 
     settings: Settings
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        self._version = _engine_version()
         self.timed = settings.move_seconds is not None
         self.repeatable = not self.timed
         self._tournament = False
@@ -71,7 +80,7 @@ class OpenSpiel(Adapter):
         return sorted({*games.suitable_names(), *DEFAULT_GAMES})
 
     def agents(self) -> list[str]:
-        return [*DEFAULT_AGENTS, "alphabeta", "mcts", "random"]
+        return [*DEFAULT_AGENTS, *BUILT_IN]
 
     def default_games(self) -> tuple[str, ...]:
         return DEFAULT_GAMES
@@ -85,62 +94,104 @@ class OpenSpiel(Adapter):
     def check_agent(self, agent: str) -> None:
         parse_agent(agent)
 
+    def agent_keys(self) -> Mapping[str, type[rcp_runner.Settings]]:
+        return {name: keys for name, keys in BUILT_IN.items() if keys.model_fields}
+
+    def canonical_agent(self, agent: str) -> str:
+        return parse_agent(agent).canonical(self.settings.move_seconds)
+
+    def game_features(self, game: str) -> Mapping[str, float | bool | str]:
+        return features(games.load(game))
+
     def can_play(self, game: str, agent: str) -> bool:
         rules = games.load(game)
         if self._tournament:
-            return parse_agent(agent).can_play(rules)
-        has_seat = (self.settings.seat or 0) < rules.num_players()
-        return has_seat and parse_agent(agent).can_play(rules) and self._opponent.can_play(rules)
+            has_rival = not games.is_cooperative(rules)
+        else:
+            has_seat = (self.settings.seat or 0) < rules.num_players()
+            has_rival = has_seat and self._fixed_opponent(rules) is not None
+        return has_rival and parse_agent(agent).can_play(rules)
 
     def play(self, match: Match) -> Result:
         game = games.load(match.game)
-        seat = self.settings.seat
-        if match.seat is not None:
-            seat = (games.first_player(game) + match.seat) % 2
-        elif seat is None:
-            seat = match.number % game.num_players()
+        player, opponent = self._player(game, match), match.opponent or self._fixed_opponent(game)
+        if opponent is None:
+            raise SetupError(f"The opponent {self.settings.opponent} cannot play {match.game}.")
+        names = [match.agent if n == player else opponent for n in range(game.num_players())]
         rng = random.Random(match.seed)
-        names = [match.opponent or self.settings.opponent] * game.num_players()
-        names[seat] = match.agent
-        # OpenSpiel's bots cannot be reseeded, so each match gets new ones.
-        bots = [
-            parse_agent(name).make(game, player, rng.getrandbits(31), self.settings.move_seconds)
-            for player, name in enumerate(names)
-        ]
+        bots = [self._bot(name, game, n, rng) for n, name in enumerate(names)]
         state = game.new_initial_state()
-        moves = 0
-        while not state.is_terminal() and moves < self.settings.max_moves:
-            if state.is_chance_node():
-                action = games.random_action(state, rng)
-            else:
-                player = state.current_player()
-                action = _legal_move(bots[player], names[player], state)
-                moves += 1
-            for player, bot in enumerate(bots):
-                if player != state.current_player():
-                    bot.inform(state, action)
-            state.apply_action(action)
-        utility = state.player_return(seat) if state.is_terminal() else 0.0
-        details = {"seat": seat, "moves": moves, "capped": not state.is_terminal()}
-        return Result(games.reward(game, utility), details=details)
+        moves = referee.play(state, bots, names, rng, self.settings.max_moves)
+
+        returns = scoring.returns(game, state)
+        # A tournament's seats count from whoever moves first, and the engine's players may not.
+        details: dict[str, Any] = {"player" if match.opponent else "seat": player}
+        details |= {"moves": moves, "capped": not state.is_terminal()}
+        if not games.is_classic(game):
+            details["score"] = returns[player]
+        if match.opponent:
+            reward = scoring.reward_against(game, returns[player], returns[1 - player])
+        else:
+            reward = scoring.reward(game, returns[player])
+            if opponent != self.settings.opponent:
+                details["stand_in"] = opponent
+        timed = any(bot.timed for bot in bots)
+        return Result(reward, details=details, record=referee.record(game, state), timed=timed)
 
     def fingerprint(self) -> Mapping[str, Any]:
-        return {
-            **super().fingerprint(),
-            "opponent": self._opponent.identity(),
-            **self.versions(),
-        }
+        values = {**super().fingerprint(), "opponent": self._opponent.identity(), **self.versions()}
+        if self._tournament:
+            del values["opponent"], values["seat"]
+        return values
+
+    def game_fingerprint(self, game: str) -> str | None:
+        return game_digest(games.load(game))
 
     def agent_fingerprint(self, agent: str) -> str | None:
         return parse_agent(agent).source_digest()
 
+    def scoring_revision(self, game: str) -> int:
+        return scoring.revision(games.load(game))
+
     def versions(self) -> Mapping[str, str]:
-        return {"open_spiel": version("open_spiel")}
+        return {"open_spiel": self._version}
+
+    def _player(self, game: Any, match: Match) -> int:
+        if match.seat is not None:
+            return (games.first_player(game) + match.seat) % 2
+        if self.settings.seat is not None:
+            return self.settings.seat
+        return int(match.number % game.num_players())
+
+    def _fixed_opponent(self, game: Any) -> str | None:
+        """An opponent that the user chose is never replaced: its games are left out instead."""
+        if self._opponent.can_play(game) or game.num_players() == 1:
+            return self.settings.opponent
+        if self._opponent.identity() != parse_agent(DEFAULT_OPPONENT).identity():
+            return None
+        return next(name for name in STAND_INS if parse_agent(name).can_play(game))
+
+    def _bot(self, name: str, game: Any, player: int, rng: random.Random) -> Bot:
+        """OpenSpiel's bots cannot be reseeded, so each match gets new ones."""
+        agent = parse_agent(name)
+        if not agent.can_play(game):
+            raise SetupError(f"{name} cannot play {game} fairly. Use random, or a bot of your own.")
+        return agent.make(game, player, rng.getrandbits(31), self.settings.move_seconds)
 
 
-def _legal_move(bot: Bot, name: str, state: Any) -> int:
-    action = bot.step(state)
-    # The engine does not check, and may crash or play on from a corrupt position.
-    if action not in state.legal_actions():
-        raise RcpError(f"{name} chose {action!r:.80}, which is not one of the legal actions.")
-    return int(action)
+def _engine_version() -> str:
+    try:
+        found = version("open_spiel")
+    except PackageNotFoundError:
+        problem = "is not installed"
+    else:
+        if int(found.partition(".")[0]) >= _OLDEST_MAJOR_VERSION:
+            return found
+        problem = f"{found} is too old"
+    python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+    raise SetupError(
+        f"OpenSpiel {problem}. It comes with rcp-runner only where it has a wheel: on Python 3.11 "
+        f"to 3.14, and not on an Intel Mac. This is {python}. Try "
+        f"`pip install 'open-spiel>={_OLDEST_MAJOR_VERSION}'`, use another Python, or choose "
+        "another --framework."
+    )

@@ -1,13 +1,12 @@
 """Turns an agent's name, such as `mcts:simulations=50`, into something that makes bots."""
 
-import hashlib
 import importlib
 import inspect
 import math
 import random
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,10 +16,12 @@ import numpy as np
 import yaml
 from pydantic import Field
 
-from rcp_adapters.openspiel import alphabeta
+from rcp_adapters.openspiel import alphabeta, games, ismcts
+from rcp_adapters.openspiel.sources import digest
 from rcp_runner import Settings, SetupError, parse_settings, split_spec, unknown_name
 
 _LARGEST_INT32 = 2**31 - 1
+_DEFAULT_SIMULATIONS = 100
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,9 @@ class Bot:
     """One seat's player, for one match."""
 
     step: Callable[[Any], Any]
-    inform: Callable[[Any, int], object] = lambda state, action: None
-    """Told each action that it did not choose, before that action is applied."""
+    inform: Callable[[Any, Mapping[int, int]], object] = lambda state, chosen: None
+    """Told what each player, or chance, has chosen, before that is applied."""
+    timed: bool = False
 
 
 class Agent(ABC):
@@ -38,7 +40,11 @@ class Agent(ABC):
 
     @abstractmethod
     def identity(self) -> str:
+        """What a campaign stores of its opponent, so the wording must never change."""
+
+    def canonical(self, move_seconds: float | None) -> str:
         """The same text for every spelling of this agent."""
+        return self.identity()
 
     def can_play(self, game: Any) -> bool:
         return True
@@ -56,31 +62,50 @@ class BuiltIn(Settings, Agent):
 class Random(BuiltIn):
     def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
         rng = random.Random(seed)
-        return Bot(lambda state: rng.choice(state.legal_actions()))
+        return Bot(lambda state: rng.choice(state.legal_actions(player)))
 
 
-class Mcts(BuiltIn):
+class Simulating(BuiltIn):
     # The first simulation only visits the root, and the engine crashes without a rollout.
     simulations: int | None = Field(None, ge=2, le=_LARGEST_INT32)
+    """Simulations a move. By default 100, or as many as fit in the setting move_seconds."""
+
+    def canonical(self, move_seconds: float | None) -> str:
+        if self.simulations or move_seconds:
+            return self.identity()
+        return self.model_copy(update={"simulations": _DEFAULT_SIMULATIONS}).identity()
+
+    def clock(self, move_seconds: float | None) -> float | None:
+        return None if self.simulations else move_seconds
+
+
+class Mcts(Simulating):
     rollouts: int = Field(1, ge=1, le=_LARGEST_INT32)
+    """Random playouts from each new leaf."""
     exploration: float = Field(math.sqrt(2), ge=0)
+    """The UCT constant."""
     solve: bool = True
+    """Back up proven wins and losses."""
+
+    def can_play(self, game: Any) -> bool:
+        # The engine would search poker too, looking at the hidden cards.
+        return games.is_classic(game)
 
     def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
         import pyspiel
 
-        rng = random.Random(seed)
+        rng, seconds = random.Random(seed), self.clock(move_seconds)
         searcher = pyspiel.MCTSBot(
             game,
             pyspiel.RandomRolloutEvaluator(self.rollouts, rng.getrandbits(31)),
             uct_c=self.exploration,
-            max_simulations=self.simulations or 100,
+            max_simulations=self.simulations or _DEFAULT_SIMULATIONS,
             max_memory_mb=1000,
             solve=self.solve,
             seed=rng.getrandbits(31),
             verbose=False,
             # A positive time replaces the limit on simulations.
-            max_wall_clock_time=move_seconds if move_seconds and not self.simulations else -1,
+            max_wall_clock_time=seconds or -1,
         )
 
         def step(state: Any) -> Any:
@@ -88,15 +113,38 @@ class Mcts(BuiltIn):
             root = searcher.mcts_search(state)
             return root.best_child().action if root.children else rng.choice(state.legal_actions())
 
-        return Bot(step)
+        return Bot(step, timed=bool(seconds))
+
+
+class Ismcts(Simulating):
+    exploration: float = Field(0.7, ge=0)
+    """The UCT constant, for returns scaled to the span that the search has seen."""
+    horizon: int = Field(100, ge=0)
+    """The most moves and chance events in a random playout."""
+
+    def can_play(self, game: Any) -> bool:
+        return ismcts.can_search(game)
+
+    def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
+        rng, seconds = random.Random(seed), self.clock(move_seconds)
+
+        def step(state: Any) -> int:
+            search = ismcts.Search(game, rng, exploration=self.exploration, horizon=self.horizon)
+            simulations = self.simulations or _DEFAULT_SIMULATIONS
+            return search.best_action(state, player, simulations=simulations, seconds=seconds)
+
+        return Bot(step, timed=bool(seconds))
 
 
 class AlphaBeta(BuiltIn):
     depth: int = Field(2, ge=1, le=100)
+    """Moves searched."""
     heuristic: Literal["zero", "mobility", "-mobility", "material", "-material"] = "zero"
+    """What a position at that depth is worth."""
 
     def can_play(self, game: Any) -> bool:
-        return "material" not in self.heuristic or game.get_type().provides_observation_tensor
+        has_planes = game.get_type().provides_observation_tensor
+        return games.is_classic(game) and (has_planes or "material" not in self.heuristic)
 
     def make(self, game: Any, player: int, seed: int, move_seconds: float | None) -> Bot:
         heuristic = alphabeta.make_heuristic(self.heuristic, game, player)
@@ -128,10 +176,19 @@ class Imported(Agent):
             call = ", ".join(["game, player, seed", *map("=".join, values.items())])
             raise SetupError(f"Agent {path!r} must accept ({call}), but: {error}.") from None
         source = getattr(inspect.getmodule(self._factory) or module, "__file__", None)
-        self._digest = source and hashlib.sha256(Path(source).read_bytes()).hexdigest()[:16]
+        self._digest = source and digest(Path(source))
 
     def identity(self) -> str:
         return f"{self._path} {self._values} {self._digest}"
+
+    def canonical(self, move_seconds: float | None) -> str:
+        parameters = inspect.signature(self._factory).parameters
+        unusual = {
+            key: value
+            for key, value in self._values.items()
+            if key not in parameters or repr(value) != repr(parameters[key].default)
+        }
+        return f"{self._path} {unusual}"
 
     def source_digest(self) -> str | None:
         return self._digest
@@ -143,14 +200,23 @@ class Imported(Agent):
         bot = self._factory(game, player, seed, **self._values)
 
         # The bot sees copies, so that it cannot disturb the match.
-        def inform(state: Any, action: int) -> None:
-            if hasattr(bot, "inform_action"):
-                bot.inform_action(state.clone(), state.current_player(), action)
+        def inform(state: Any, chosen: Mapping[int, int]) -> None:
+            if state.is_simultaneous_node():
+                if hasattr(bot, "inform_actions"):
+                    bot.inform_actions(state.clone(), games.joint_action(state, chosen))
+            elif player not in chosen and hasattr(bot, "inform_action"):
+                ((mover, action),) = chosen.items()
+                bot.inform_action(state.clone(), mover, action)
 
         return Bot(lambda state: bot.step(state.clone()), inform)
 
 
-_BUILT_IN: dict[str, type[BuiltIn]] = {"alphabeta": AlphaBeta, "mcts": Mcts, "random": Random}
+BUILT_IN: dict[str, type[BuiltIn]] = {
+    "alphabeta": AlphaBeta,
+    "ismcts": Ismcts,
+    "mcts": Mcts,
+    "random": Random,
+}
 
 
 @cache
@@ -161,7 +227,7 @@ def parse_agent(spec: str) -> Agent:
     name, values = split_spec(spec)
     if "." in name:
         return Imported(name, values)
-    if name not in _BUILT_IN:
+    if name not in BUILT_IN:
         hint = "Name a bot of your own as MODULE.CLASS."
-        raise SetupError(f"{unknown_name('agent', name, _BUILT_IN)} {hint}")
-    return parse_settings(_BUILT_IN[name], values, f"Agent {spec!r}")
+        raise SetupError(f"{unknown_name('agent', name, BUILT_IN)} {hint}")
+    return parse_settings(BUILT_IN[name], values, f"Agent {spec!r}")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rcp_adapters.openspiel.games import load, random_action
+from rcp_adapters.openspiel.scoring import accounts
 
 Heuristic = Callable[[Any], float]
 
@@ -22,6 +23,7 @@ class Search:
 
     def __init__(self, game: Any, player: int, heuristic: Heuristic) -> None:
         self._player = player
+        self._account = accounts(game)[player]
         self._heuristic = heuristic
         self._draw = (game.min_utility() + game.max_utility()) / 2
 
@@ -38,7 +40,7 @@ class Search:
     def _value(self, state: Any, depth: int, alpha: float, beta: float) -> float:
         if state.is_terminal():
             # Adding the depth prefers a quick win, without which a won game may never end.
-            margin: float = state.player_return(self._player) - self._draw
+            margin: float = state.player_return(self._account) - self._draw
             return margin * (_ABOVE_ANY_HEURISTIC + depth)
         if depth == 0:
             return self._heuristic(state)

@@ -1,15 +1,18 @@
-"""Loads the games that our agents can play fairly, and refuses the rest."""
+"""Loads the games that can be played under a seed, and refuses the rest."""
 
 import contextlib
+import math
 import multiprocessing
 import random
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from rcp_runner import SetupError, unknown_name
 
 _TRIAL_MOVES = 500
+_NO_ACTION = -1
 
 
 def suitable_names() -> list[str]:
@@ -47,7 +50,7 @@ def load(name: str) -> Any:
     try:
         _check_names(pyspiel.game_parameters_from_string(compact))
         game = pyspiel.load_game(compact)
-        flaw = _flaw(game.get_type()) or _flaw_in_trial(game)
+        flaw = _flaw(game.get_type()) or _flaw_in_range(game) or _flaw_in_trial(game)
     except SetupError:
         raise
     except (RuntimeError, ValueError, IndexError, MemoryError) as error:
@@ -61,12 +64,46 @@ def load(name: str) -> Any:
     return game
 
 
-def random_action(state: Any, rng: random.Random) -> int:
-    """A chance outcome by its probability, or any legal move."""
-    if state.is_chance_node():
-        actions, probabilities = zip(*state.chance_outcomes(), strict=True)
-        return int(rng.choices(actions, probabilities)[0])
-    return int(rng.choice(state.legal_actions()))
+def wrapped(game: Any) -> Any:
+    """The game inside a wrapper such as `misere`, or None."""
+    import pyspiel
+
+    inner = game.get_parameters().get("game")
+    return pyspiel.load_game(inner.pop("name"), inner) if isinstance(inner, dict) else None
+
+
+def innermost(game: Any) -> Any:
+    inner = wrapped(game)
+    return game if inner is None else innermost(inner)
+
+
+def is_hidden(game: Any) -> bool:
+    """Whether a state holds anything that a player may not know."""
+    kind = game.get_type()
+    if kind.information.name == "ONE_SHOT":
+        return is_stochastic(game)
+    return bool(kind.information.name != "PERFECT_INFORMATION")
+
+
+def is_stochastic(game: Any) -> bool:
+    return bool(game.get_type().chance_mode.name != "DETERMINISTIC")
+
+
+def is_simultaneous(game: Any) -> bool:
+    return bool(game.get_type().dynamics.name == "SIMULTANEOUS")
+
+
+def pays_during_play(game: Any) -> bool:
+    return bool(game.get_type().reward_model.name != "TERMINAL")
+
+
+def is_cooperative(game: Any) -> bool:
+    return bool(game.get_type().utility.name == "IDENTICAL")
+
+
+def is_classic(game: Any) -> bool:
+    """Played in turns and in the open, for a result at the end: what a plain search assumes."""
+    return not (is_hidden(game) or is_simultaneous(game) or pays_during_play(game))
 
 
 def first_player(game: Any) -> int:
@@ -77,13 +114,40 @@ def first_player(game: Any) -> int:
     return max(int(state.current_player()), 0)
 
 
-def reward(game: Any, utility: float) -> float:
-    """Scale a player's return, so that the worst is 0 and the best is 1."""
-    low, high = game.min_utility(), game.max_utility()
-    if game.get_type().short_name == "maedn":
-        # It declares -3 to 3 whatever the number of players. Each loser pays the winner 1.
-        low, high = -1, game.num_players() - 1
-    return float((utility - low) / (high - low))
+def random_action(state: Any, rng: random.Random) -> int:
+    """A chance outcome by its probability, or any legal move of the one player to move."""
+    if state.is_chance_node():
+        actions, probabilities = zip(*state.chance_outcomes(), strict=True)
+        return int(rng.choices(actions, probabilities)[0])
+    return int(rng.choice(state.legal_actions()))
+
+
+def choices(state: Any) -> dict[int, list[int]]:
+    """The legal actions of each player who must choose now."""
+    if not state.is_simultaneous_node():
+        return {state.current_player(): state.legal_actions()}
+    players = range(state.num_players())
+    return {player: actions for player in players if (actions := state.legal_actions(player))}
+
+
+def joint_action(state: Any, chosen: Mapping[int, int]) -> list[int]:
+    return [chosen.get(player, _NO_ACTION) for player in range(state.num_players())]
+
+
+def apply(state: Any, chosen: Mapping[int, int]) -> None:
+    """Advance by an action for each of the `choices`."""
+    if state.is_simultaneous_node():
+        state.apply_actions(joint_action(state, chosen))
+    else:
+        state.apply_action(*chosen.values())
+
+
+def play_at_random(state: Any, rng: random.Random) -> None:
+    """Advance by one chance event, move or joint move."""
+    if state.is_simultaneous_node():
+        apply(state, {player: rng.choice(actions) for player, actions in choices(state).items()})
+    else:
+        state.apply_action(random_action(state, rng))
 
 
 @cache
@@ -106,15 +170,19 @@ def _check_names(parameters: dict[str, Any]) -> None:
 
 
 def _flaw(kind: Any) -> str | None:
-    if kind.dynamics.name != "SEQUENTIAL":
-        return "its players do not take turns"
-    # MCTSBot accepts these games, and searches them while looking at the hidden cards.
-    if kind.information.name != "PERFECT_INFORMATION":
-        return "it has hidden information, which the search agents would see"
-    if kind.reward_model.name != "TERMINAL":
-        return "it pays rewards during play, rather than at the end"
+    if kind.dynamics.name == "MEAN_FIELD":
+        return "it models a population, and has no matches"
+    if kind.action_structs_only:
+        return "it does not list its legal actions"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "its chance events cannot be seeded"
+    return None
+
+
+def _flaw_in_range(game: Any) -> str | None:
+    low, high = game.min_utility(), game.max_utility()
+    if not -math.inf < low < high < math.inf:
+        return f"its returns run from {low:g} to {high:g}, which cannot be scaled to rewards"
     return None
 
 
@@ -124,9 +192,9 @@ def _flaw_in_trial(game: Any) -> str | None:
     if state.is_terminal():
         return "with these parameters it is over before the first move"
     for _ in range(_TRIAL_MOVES):
-        if not state.legal_actions():
+        if not (choices(state) if state.is_simultaneous_node() else state.legal_actions()):
             return "with these parameters it reaches a position that has no move and no result"
-        state.apply_action(random_action(state, rng))
+        play_at_random(state, rng)
         if state.is_terminal():
             break
     return None

@@ -2,11 +2,12 @@ import random
 from pathlib import Path
 from statistics import fmean
 
+import pyspiel
 import pytest
 import yaml
 from open_spiel.python.algorithms import minimax
 
-from rcp_adapters.openspiel import OpenSpiel, alphabeta, games
+from rcp_adapters.openspiel import OpenSpiel, alphabeta, games, scoring
 from rcp_runner import Match
 from rcp_runner.testing import check_adapter
 
@@ -98,11 +99,25 @@ def test_the_demo_is_the_default_line_up():
     assert tuple(demo["agents"]) == adapter().default_agents()
 
 
-def test_every_listed_game_can_be_played():
-    engine = adapter(opponent="alphabeta:depth=1,heuristic=mobility", max_moves=3)
-    assert {"chess", "backgammon", "catch"} <= set(engine.games())
+def test_every_listed_game_plays_and_its_record_replays_in_the_engine():
+    engine = adapter(opponent="random", max_moves=40)
+    assert {"chess", "backgammon", "catch", "kuhn_poker", "oshi_zumo", "2048"} <= {*engine.games()}
     for game in engine.games():
-        assert engine.play(Match(game, "random", 0, 0)).details["moves"] == 3, game
+        result = engine.play(Match(game, "random", 0, 0))
+        rules, state = pyspiel.deserialize_game_and_state(result.record)
+        assert state.is_terminal() != result.details["capped"], game
+        assert 0 <= result.reward <= 1, game
+        assert result.reward == scoring.reward(rules, scoring.returns(rules, state)[0]), game
+        assert engine.scoring_revision(game) == 0, game
+        assert engine.game_features(game)["players"] == rules.num_players()
+
+
+@pytest.mark.parametrize("game", ["connect_four", "pig(winscore=20)", "goofspiel", "leduc_poker"])
+def test_a_record_holds_the_moves_that_gave_the_reward(game):
+    for result in results(game, "ismcts:simulations=3", 6, opponent="random"):
+        rules, state = pyspiel.deserialize_game_and_state(result.record)
+        won = state.returns()[result.details["seat"]] / rules.max_utility()
+        assert state.is_terminal() and result.reward == pytest.approx((1 + won) / 2)
 
 
 @pytest.mark.parametrize("agent", ["mcts:simulations=2", "alphabeta:heuristic=material"])
@@ -124,13 +139,6 @@ def test_a_capped_match_is_a_draw():
     assert (result.reward, result.details) == (0.5, {"seat": 0, "moves": 3, "capped": True})
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_loose_bounds_still_give_a_win_1_and_a_loss_0(players):
-    played = results(f"maedn(players={players})", "random", 12, opponent="random", max_moves=9999)
-    assert {result.reward for result in played} == {0, 1}
-    assert {result.details["seat"] for result in played} == set(range(players))
-
-
 def test_a_move_time_too_short_for_any_search_does_not_crash():
     assert rewards("chess", "mcts", 1, opponent="random", move_seconds=1e-6, max_moves=4) == [0.5]
 
@@ -141,7 +149,17 @@ def test_a_move_time_makes_the_adapter_timed():
     assert (untimed.timed, untimed.repeatable) == (False, True)
 
 
+@pytest.mark.parametrize(
+    ("agent", "timed"), [("mcts", True), ("ismcts", True), ("ismcts:simulations=5", False)]
+)
+def test_a_match_is_timed_only_if_a_bot_in_it_heeds_the_clock(agent, timed):
+    [result] = results("tic_tac_toe", agent, 1, move_seconds=1e-6)
+    assert result.timed is timed
+
+
 def test_the_fingerprint_follows_the_opponent_and_not_its_spelling():
     default = adapter().fingerprint()
+    released = "mcts:simulations=20,rollouts=1,exploration=1.4142135623730951,solve=True"
+    assert default["opponent"] == released
     assert adapter(opponent="mcts: rollouts=1, simulations=20").fingerprint() == default
     assert adapter(opponent="mcts:simulations=21").fingerprint() != default

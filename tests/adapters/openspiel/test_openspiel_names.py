@@ -1,4 +1,5 @@
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -54,10 +55,11 @@ def bots(tmp_path, monkeypatch):
         ("hex(5)", "KEY=VALUE"),
         ("hex(board_size=5", "KEY=VALUE"),
         ("hex(board_size=5) x", "KEY=VALUE"),
-        ("kuhn_poker", "hidden information"),
-        ("misere(game=kuhn_poker())", "hidden information"),
-        ("matrix_rps", "do not take turns"),
-        ("2048", "rewards during play"),
+        ("negotiation", "cannot be seeded"),
+        ("misere(game=negotiation())", "cannot be seeded"),
+        ("mfg_garnet", "models a population"),
+        ("crossword", "does not list its legal actions"),
+        ("zerosum(game=catch())", "cannot be scaled"),
         ("checkers(rows=6,columns=6)", "over before the first move"),
         ("misere", "cannot load"),
     ],
@@ -82,6 +84,7 @@ def test_spaces_in_a_game_change_nothing():
         ("MCTS", "Did you mean 'mcts'"),
         ("mcts:simulation=5", "Did you mean 'simulations'"),
         ("mcts:simulations=1", "greater than or equal to 2"),
+        ("ismcts:horizn=5", "Did you mean 'horizon'"),
         ("mcts:rollouts=0", "greater than or equal to 1"),
         ("mcts:simulations=3000000000", "less than or equal"),
         ("alphabeta:heuristic=pieces", "'material'"),
@@ -121,6 +124,59 @@ def test_a_users_bot_is_found_in_the_folder_where_the_command_is_typed(bots, rcp
 def test_an_illegal_move_is_a_failure(bots):
     with pytest.raises(RcpError, match="chose 99"):
         adapter().play(Match("connect_four", "my_bots.Column:column=99", 0, 0))
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("mcts", "mcts:simulations=100", "mcts: Solve=yes, rollouts=1"),
+        ("ismcts:exploration=1", "ismcts:simulations=100,exploration=1.00"),
+        ("alphabeta", "alphabeta:heuristic=zero,depth=2"),
+        ("my_bots.Column", "my_bots.Column:column=0"),
+    ],
+)
+def test_spellings_of_one_agent_are_noticed(bots, spellings):
+    assert len({*map(adapter().canonical_agent, spellings)}) == 1
+
+
+def test_different_agents_are_told_apart(bots):
+    names = [*adapter().agents(), "my_bots.Column", "my_bots.Column:column=1", "my_bots.Shadow"]
+    assert len({*map(adapter().canonical_agent, names)}) == len(names)
+    on_a_clock = adapter(move_seconds=1).canonical_agent
+    assert on_a_clock("mcts") != on_a_clock("mcts:simulations=100")
+
+
+def test_every_key_is_described():
+    keys = adapter().agent_keys()
+    assert {*keys} == {"alphabeta", "ismcts", "mcts"}
+    assert all(field.description for kind in keys.values() for field in kind.model_fields.values())
+
+
+@pytest.mark.parametrize(
+    ("game", "expected"),
+    [
+        ("tic_tac_toe", {"players": 2, "stochastic": False, "actions": 9, "max_length": 9}),
+        ("hex(board_size=4)", {"actions": 16, "utility": "zero_sum"}),
+        ("pig(players=3)", {"players": 3, "stochastic": True, "hidden_information": False}),
+        ("misere(game=kuhn_poker())", {"hidden_information": True, "chance_outcomes": 3}),
+        ("matrix_rps", {"simultaneous": True, "hidden_information": False}),
+        ("goofspiel(imp_info=True)", {"simultaneous": True, "hidden_information": True}),
+        ("2048", {"players": 1, "running_rewards": True, "observation_size": 16}),
+    ],
+)
+def test_features_are_those_of_the_game_with_its_parameters(game, expected):
+    features = adapter().game_features(game)
+    assert {name: features[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize(("found", "problem"), [(None, "not installed"), ("1.6.11", "too old")])
+def test_a_missing_or_old_engine_is_named(monkeypatch, found, problem):
+    def version(name):
+        return found or metadata.version("a package that nobody has")
+
+    monkeypatch.setattr(sys.modules[OpenSpiel.__module__], "version", version)
+    with pytest.raises(SetupError, match=f"{problem}.*pip install"):
+        adapter()
 
 
 def test_editing_a_bot_changes_the_fingerprints(bots):
