@@ -17,15 +17,45 @@ shift
 
 field() { rcp-run status "$campaign" --json 2>/dev/null | sed -n "s/^  \"$1\": \(.*\),$/\1/p"; }
 
-# End half a minute before Slurm would end us. A job without a time limit has no end to read.
+# A busy controller refuses a command now and then.
+retry() { "$@" || { sleep 1 && "$@"; } || { sleep 4 && "$@"; }; }
+
+ask_end() { SLURM_TIME_FORMAT=standard squeue --noheader --job "$SLURM_JOB_ID" --format %e; }
+
+# Prints when to stop, half a minute before Slurm would stop us, from what squeue said.
+stop_time() {
+    local end
+    # date takes an empty text for last midnight.
+    [[ $1 == *[0-9]* ]] && end=$(date -d "$1" +%s 2>/dev/null) && ((end > $(date +%s))) &&
+        echo $((end - 30))
+}
+
+# For a run that began with no known end: keeps asking, and stops the run in time.
+watch_clock() {
+    local stop='' next=$((SECONDS + 5))
+    while sleep 1 && kill -0 "$runner" 2>/dev/null; do
+        if [[ -z $stop ]] && ((SECONDS >= next)); then
+            stop=$(stop_time "$(ask_end)") next=$((SECONDS + 60))
+        fi
+        if [[ $stop ]] && (($(date +%s) >= stop)); then
+            kill -USR1 "$runner"
+            return
+        fi
+    done
+}
+
 limit=()
-if end=$(date -d "$(squeue --noheader --job "$SLURM_JOB_ID" --format %e)" +%s 2>/dev/null); then
-    limit=(--time $((end - $(date +%s) - 30)))
+if stop=$(stop_time "$(retry ask_end)"); then
+    left=$((stop - $(date +%s)))
+    limit=(--time $((left > 1 ? left : 1)))
+else
+    echo "Slurm gave no end for this job. Starting anyway, and asking again each minute." >&2
 fi
 
 before=$(field matches)
-rcp-run --campaign "$campaign" "${limit[@]}" "$@" &
+rcp-run --campaign "$campaign" ${limit[@]+"${limit[@]}"} "$@" &
 runner=$!
+[[ $stop ]] || watch_clock &
 terminated=
 trap 'kill -USR1 $runner' USR1
 trap 'terminated=yes; kill -TERM $runner' TERM
@@ -37,8 +67,8 @@ status=$?
 if [[ $terminated || ($status != 0 && $status != 75) || $(field finished) == true ]]; then
     exit $status
 fi
-if [[ $status == 0 && $(field matches) == "${before:-0}" ]]; then
+if [[ ($status == 0 || -z $stop) && $(field matches) == "${before:-0}" ]]; then
     echo "No match finished in this job, so it is not requeued. Ask for more time." >&2
     exit 1
 fi
-scontrol requeue "$SLURM_JOB_ID"
+retry scontrol requeue "$SLURM_JOB_ID"
