@@ -5,11 +5,12 @@ import sys
 from collections import defaultdict
 from statistics import fmean
 
-import pyspiel
 import pytest
 
 from rcp_adapters.openspiel import OpenSpiel, agents, games, ismcts
 from rcp_runner import Match, RcpError, SetupError
+
+pyspiel = pytest.importorskip("pyspiel")
 
 BOTS = """
 seen = []

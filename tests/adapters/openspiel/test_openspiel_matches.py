@@ -2,14 +2,15 @@ import random
 from pathlib import Path
 from statistics import fmean
 
-import pyspiel
 import pytest
 import yaml
-from open_spiel.python.algorithms import minimax
 
 from rcp_adapters.openspiel import OpenSpiel, alphabeta, games, scoring
 from rcp_runner import Match
 from rcp_runner.testing import check_adapter
+
+pyspiel = pytest.importorskip("pyspiel")
+minimax = pytest.importorskip("open_spiel.python.algorithms.minimax")
 
 PERFECT = "alphabeta:depth=9"
 

@@ -6,6 +6,8 @@ import pytest
 from rcp_adapters.openspiel import OpenSpiel, agents, games
 from rcp_runner import Match, RcpError, SetupError
 
+pytest.importorskip("pyspiel")
+
 BOTS = """
 import random
 

@@ -1,10 +1,11 @@
 """Rewards: each game's real range, unfinished matches, and tournaments."""
 
-import pyspiel
 import pytest
 
 from rcp_adapters.openspiel import OpenSpiel, games, scoring
 from rcp_runner import Match
+
+pyspiel = pytest.importorskip("pyspiel")
 
 
 def adapter(*, tournament=False, **settings):
