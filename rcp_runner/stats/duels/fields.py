@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rcp_runner.stats.duels.pairings import Pairings
-from rcp_runner.stats.tallies import Floats, Ints
+from rcp_runner.stats.duels.pairings import MATCHES, SQUARES, TOTAL, Pairings
+from rcp_runner.stats.tallies import Floats, Ints, Mask
 
 # A pairing's variance starts at its game's, and a game's at the campaign's, with the weight of
 # three tosses of a fair coin.
@@ -24,7 +23,7 @@ class Fields(NamedTuple):
     pairs: Ints
     """G by K, ascending in each game."""
     agents: Ints
-    active: NDArray[np.bool_]
+    active: Mask
     game: Ints
     """Each pairing's game, counted from 0 in the batch."""
     low: Ints
@@ -79,7 +78,7 @@ def fields_of(
     by_size: defaultdict[int, list[tuple[int, Ints]]] = defaultdict(list)
     for game in games:
         rows = pairings.rows(game)
-        pairs = pairings.sides[rows[pairings.sums[rows, :, 0].any(axis=1)]].ravel()
+        pairs = pairings.sides[rows[pairings.sums[rows, :, MATCHES].any(axis=1)]].ravel()
         pairs = np.unique(np.concatenate([pairs, tallies.members[game]]) if unplayed else pairs)
         if len(pairs):
             by_size[len(pairs)].append((game, pairs))
@@ -116,8 +115,8 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
         game=game,
         low=low,
         high=high,
-        tosses=sums[..., 0] / dispersion[:, None],
-        wins=sums[..., 1].clip(0, sums[..., 0]) / dispersion[:, None],
+        tosses=sums[..., MATCHES] / dispersion[:, None],
+        wins=sums[..., TOTAL].clip(0, sums[..., MATCHES]) / dispersion[:, None],
         dispersion=dispersion,
         game_dispersion=by_game,
     )
@@ -125,7 +124,7 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
 
 def _scatter(sums: Floats) -> tuple[Floats, Floats]:
     """Each pairing's squared deviations within seatings, and the same were every reward 0 or 1."""
-    count, total, squares = np.maximum(sums[..., 0], 1), sums[..., 1], sums[..., 2]
+    count, total, squares = np.maximum(sums[..., MATCHES], 1), sums[..., TOTAL], sums[..., SQUARES]
     scatter = np.maximum(squares - total * total / count, 0)
     # For any reward x with mean m, m(1 - m) = variance + E[x(1 - x)].
     between = np.maximum(total - squares, 0) * (1 - 1 / count)

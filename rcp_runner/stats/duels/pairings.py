@@ -10,6 +10,7 @@ LOW_FIRST, HIGH_FIRST, UNSEATED = range(3)
 """The seatings of a pairing, whose sides are told apart by their pairs' numbers."""
 ADVANTAGE = np.array([1.0, -1.0, 0.0])
 """By seating, how much of the first seat's advantage the low side has."""
+MATCHES, TOTAL, SQUARES, COST_TOTAL, COSTED = range(len(Tally._fields))
 
 
 def mirrored(tally: Tally) -> Tally:
@@ -84,5 +85,5 @@ class Pairings:
         """The matches between each two of one game's `pairs`, finished or in flight."""
         rows, low, high = self.among(pairs)
         started = np.zeros((len(pairs), len(pairs)))
-        started[low, high] = self.sums[rows, :, 0].sum(axis=1) + self.in_flight[rows]
+        started[low, high] = self.sums[rows, :, MATCHES].sum(axis=1) + self.in_flight[rows]
         return started + started.T

@@ -72,7 +72,7 @@ def fit(pairings: Pairings) -> Prior:
             return prior
 
 
-def fit_in_steps(pairings: Pairings) -> Generator[None, None, Prior]:
+def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
     """Like `fit`, pausing after each batch. The sums are read before the first pause only."""
     dispersion, habits = campaign_dispersion(pairings), Habits()
     batches = list(fields_of(pairings, sorted(pairings.of_game), dispersion, unplayed=False))
@@ -84,7 +84,7 @@ def fit_in_steps(pairings: Pairings) -> Generator[None, None, Prior]:
     for sweep in range(_SWEEPS if batches else 0):
         sums = _Sums(agents)
         for number, fields in enumerate(batches):
-            yield
+            yield False
             mean, precision = prior.of(fields)
             refined = refine(fields, beliefs[number], mean, precision, prior.habits)
             sums.add(fields, refined, prior, precision)
