@@ -14,6 +14,8 @@ from rcp_runner.stats.tallies import Floats, Mask
 
 # Errors are given the tails of Student's t, so that no rival is ever ruled out for good.
 _TAIL_FREEDOM = 8.0
+# Upsets are rare but large, so their variance understates how often they overturn an answer.
+_UPSET_CAUTION = 8.0
 
 
 def game_stakes(goal: Goal, outlook: Outlook, baseline: int, rng: np.random.Generator) -> Floats:
@@ -62,11 +64,12 @@ def match_values(outlook: Outlook, form: Floats) -> tuple[Floats, Floats]:
     # A pairing's mean covaries with the worths through its sides' strengths, and in its own right.
     through = outlook.leverage() @ outlook.strength_covariance
     slope, own = outlook.slope, outlook.share * outlook.own_doubt
-    weighed = form @ through
+    weighed, direct = form @ through, of_differences(form)
     exposed = slope**2 * of_differences(through.swapaxes(1, 2) @ weighed)
-    exposed += 2 * slope * own * of_differences(weighed) + own**2 * of_differences(form)
+    exposed += 2 * slope * own * of_differences(weighed) + own**2 * direct
     doubt = slope**2 * of_differences(outlook.strength_covariance) + outlook.own_doubt
     values = exposed.clip(0) / (doubt + outlook.noise)
+    values += _UPSET_CAUTION * direct * outlook.share**2 * outlook.surprise
     return values, doubt / (doubt + outlook.noise)
 
 

@@ -16,10 +16,12 @@ from rcp_runner.stats.duels.worth import Outlook, outlooks
 from rcp_runner.stats.model.posterior import one_thread
 from rcp_runner.stats.tallies import Floats, Ints
 
-# A refit is due when matches have grown by a fifth, and by enough to pay for the fit.
-_REFIT_GROWTH = 1.2
-_REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.1
+# A refit is due when matches have grown by a quarter, and by enough to pay for the fit.
+_REFIT_GROWTH = 1.25
+_REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.25
 _REFIT_STEPS_AN_ASK = 4
+# Between refits, a game is appraised again when its matches have grown by both of these.
+_APPRAISAL_GROWTH, _APPRAISAL_MATCHES_AN_AGENT = 0.06, 0.33
 # Only a game's most valuable pairings are remembered, so that memory does not grow with all.
 _SHORTLIST = 48
 
@@ -27,11 +29,16 @@ _SHORTLIST = 48
 class _Shortlist(NamedTuple):
     """One game's best pairings, as flat places in the matrix of its active pairs."""
 
-    state: tuple[bytes, bytes]
+    field: bytes
+    due: float
+    """The game is appraised again when its active pairs have had this many matches."""
     cells: Ints
     values: Floats
     own_rates: Floats
     """The share of its pairing's variance that a match removes."""
+    own_matches: Floats
+    game_matches: float
+    """Among the active pairs, as finished at the appraisal."""
     game_rate: float
     """The share of the whole game's stake that its best match removes."""
 
@@ -52,23 +59,21 @@ class PooledPairings(PairingAllocator):
         self._field = (0, 0)
 
     def choose(self) -> tuple[int, int]:
-        with one_thread():
-            self._keep_model_fresh()
-            return super().choose()
+        self._keep_model_fresh()
+        return super().choose()
 
     def scores(self, pairs: Ints) -> Floats:
         game = self.tallies.game_of.item(pairs[0])
-        if game not in self._shortlists or self._shortlists[game].state != self._state(pairs):
+        if self._is_outdated(game, pairs):
             assert self._guide
-            self._appraise(next(outlooks(self.pairings, self._guide, [game])))
+            with one_thread():
+                self._appraise(next(outlooks(self.pairings, self._guide, [game])))
         shortlist = self._shortlists[game]
-        # Matches in flight will expose part of the stake before this one does.
-        rows, low, high = self.pairings.among(pairs)
-        in_flight = np.zeros((len(pairs), len(pairs)))
-        in_flight[low, high] = self.pairings.in_flight[rows]
-        taken = shortlist.own_rates * in_flight.take(shortlist.cells)
-        taken += shortlist.game_rate * in_flight.sum()
-        scores = np.full(in_flight.shape, -np.inf)
+        # Matches that the appraisal did not see will expose part of the stake before this one does.
+        started = self.pairings.started(pairs)
+        taken = shortlist.own_rates * (started.take(shortlist.cells) - shortlist.own_matches)
+        taken += shortlist.game_rate * (started.sum() / 2 - shortlist.game_matches)
+        scores = np.full(started.shape, -np.inf)
         scores.put(shortlist.cells, shortlist.values / (1 + taken) ** 2)
         return scores
 
@@ -86,8 +91,10 @@ class PooledPairings(PairingAllocator):
             least = _REFIT_MATCHES + _REFIT_MATCHES_A_PAIR * tallies.active_pairs
             self._refit_due = max(tallies.matches * _REFIT_GROWTH, tallies.matches + least)
             self._refit, self._field = self._refit_in_steps(), field
-        if self._refit and any(islice(self._refit, None if waiting else _REFIT_STEPS_AN_ASK)):
-            self._refit = None
+        if self._refit:
+            with one_thread():
+                if any(islice(self._refit, None if waiting else _REFIT_STEPS_AN_ASK)):
+                    self._refit = None
 
     def _refit_in_steps(self) -> Iterator[bool]:
         """Yields True when it is done."""
@@ -124,18 +131,31 @@ class PooledPairings(PairingAllocator):
             cells = self.rng.permutation(np.flatnonzero(self.playable(pairs)))
             if len(cells) > _SHORTLIST:
                 cells = cells[for_cost.take(cells).argpartition(-_SHORTLIST)[-_SHORTLIST:]]
+            played = self.pairings.started(pairs, in_flight=False)
+            matches = self.tallies.count[pairs].sum() / 2
+            wait = max(_APPRAISAL_GROWTH * matches, _APPRAISAL_MATCHES_AN_AGENT * len(pairs))
             self._shortlists[game] = _Shortlist(
-                state=self._state(pairs),
+                field=self._field_of(pairs),
+                due=matches + wait,
                 cells=cells,
                 values=for_cost.take(cells),
                 own_rates=own_rates[number][active].take(cells),
+                own_matches=played.take(cells),
+                game_matches=played.sum() / 2,
                 game_rate=value.take(cells).max(initial=0) / at_stake[number],
             )
 
-    def _state(self, pairs: Ints) -> tuple[bytes, bytes]:
-        """Changes with a game's pairs, results and bars, but not with matches in flight."""
-        results = pairs.tobytes() + self.tallies.count[pairs].tobytes()
-        return results, np.packbits(self.playable(pairs)).tobytes()
+    def _is_outdated(self, game: int, pairs: Ints) -> bool:
+        shortlist = self._shortlists.get(game)
+        return (
+            shortlist is None
+            or shortlist.field != self._field_of(pairs)
+            or self.tallies.count[pairs].sum() / 2 >= shortlist.due
+        )
+
+    def _field_of(self, pairs: Ints) -> bytes:
+        """Changes when the game's pairs do, or which of them may meet."""
+        return pairs.tobytes() + np.packbits(self.playable(pairs)).tobytes()
 
 
 class PooledCostPairings(PooledPairings):

@@ -13,7 +13,7 @@ _LEAST_COST = 1e-2
 
 
 class PairingCosts:
-    """A match costs its game's length times the sum of both agents' paces, as the two think in turn.
+    """A match costs its game's length times the sum of both agents' paces: they think in turn.
 
     A pairing's own matches overrule that. Costs are multiples of a typical pairing's, and are 1 if
     none had been measured when this was made.

@@ -81,9 +81,11 @@ class Pairings:
         inside = (pairs.take(places, mode="clip") == sides).all(axis=1)
         return rows[inside], places[inside, 0], places[inside, 1]
 
-    def started(self, pairs: Ints) -> Floats:
-        """The matches between each two of one game's `pairs`, finished or in flight."""
+    def started(self, pairs: Ints, in_flight: bool = True) -> Floats:
+        """The matches between each two of one game's `pairs`, with or without those in flight."""
         rows, low, high = self.among(pairs)
         started = np.zeros((len(pairs), len(pairs)))
-        started[low, high] = self.sums[rows, :, MATCHES].sum(axis=1) + self.in_flight[rows]
+        started[low, high] = (
+            self.sums[rows, :, MATCHES].sum(axis=1) + in_flight * self.in_flight[rows]
+        )
         return started + started.T

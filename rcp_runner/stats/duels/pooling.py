@@ -17,7 +17,7 @@ from rcp_runner.stats.duels.pairings import Pairings
 from rcp_runner.stats.model.posterior import one_thread
 from rcp_runner.stats.tallies import Floats
 
-_SWEEPS, _STEPS_A_GAME = 12, 6
+_SWEEPS, _STEPS_A_GAME = 10, 5
 # Variances are left alone until the means have found their place.
 _SETTLING_SWEEPS = 2
 # What is assumed before any result, in log odds, and how many observations each guess counts for.

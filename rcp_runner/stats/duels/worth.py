@@ -31,6 +31,8 @@ class Outlook(NamedTuple):
     own_doubt: Floats
     noise: Floats
     """The variance of one match about the pairing's true mean."""
+    surprise: Floats
+    """The variance that one match removes by telling an upset from an ordinary pairing."""
     share: Floats
     """How much the pairing counts in either side's worth: 0 unless both are active."""
     strength_covariance: Floats
@@ -110,7 +112,8 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
     reliance = fields.square(beliefs.reliance, beliefs.reliance, 1.0)
     unplayed = of_differences(beliefs.covariance) + residual
     doubt = fields.square(beliefs.edge_doubt, beliefs.edge_doubt, unplayed)
-    doubt += reliance**2 * of_differences(inherited @ inherited.swapaxes(1, 2))
+    if inherited.size:
+        doubt += reliance**2 * of_differences(inherited @ inherited.swapaxes(1, 2))
 
     flat = flattening(doubt)
     first = expit((edge + advantage) * flat)
@@ -128,6 +131,8 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
     upset_toss = upset_mean * (1 - upset_mean)
     upset_doubt = upset_toss / (fields.square(tosses, tosses, 2 * UPSET_PRIOR) + 1)
     upset = fields.square(beliefs.upset, beliefs.upset, upsets)
+    apart = (upset_mean - ordinary_mean) ** 2
+    between = upset * (1 - upset) * apart
 
     def either(if_ordinary: Floats, if_upset: Floats | float) -> Floats:
         return if_ordinary + upset * (if_upset - if_ordinary)
@@ -139,9 +144,8 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
         fields=fields,
         mean=either(ordinary_mean, upset_mean),
         slope=either(slope * reliance, 0.0),
-        own_doubt=either(
-            ordinary_doubt, upset_doubt + (1 - upset) * (upset_mean - ordinary_mean) ** 2
-        ),
+        own_doubt=either(ordinary_doubt, upset_doubt) + between,
+        surprise=between * apart / (apart + toss + upset_toss),
         noise=either(toss, upset_toss)
         * fields.square(fields.dispersion, fields.dispersion, dispersion),
         share=meet / np.maximum(active.sum(axis=1) - 1, 1)[:, None, None],
