@@ -13,7 +13,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from rcp_runner.cli.options import completing
 from rcp_runner.cli.table_options import table_options
-from rcp_runner.cli.text import columns
+from rcp_runner.cli.text import columns, printable
+from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.replay.recording import EXAMPLE, Recording, read_recording
 from rcp_runner.replay.trial import Protocol
 from rcp_runner.support.errors import SetupError
@@ -34,10 +35,13 @@ _AMOUNT = click.FloatRange(0, 1e15, min_open=True)
     "--allocator",
     "specs",
     multiple=True,
-    default=("uniform", "rcp"),
     metavar="SPEC",
     shell_complete=completing(lambda registry: registry.allocators),
-    help="Repeat it to compare several.",
+    help="Repeat it to compare several.  [default: uniform and rcp; with another goal or side "
+    "information, uniform and pooled]",
+)
+@click.option(
+    "--goal", default=Protocol.goal, metavar="GOAL", help="best, top:K, beats:AGENT or overall."
 )
 @click.option(
     "--matches",
@@ -113,6 +117,7 @@ def command(
     Examples:
       rcp-run replay --example --matches 1000
       rcp-run replay demo --allocator rcp --allocator pooled --output plots
+      rcp-run replay demo --goal top:3 --no-free-match
       rcp-run replay matrix.csv --percent --no-free-match
       rcp-run replay matches.csv --cost 3600 --allocator rcp --allocator rcp-cost
     """
@@ -125,6 +130,7 @@ def command(
         raise SetupError("--figures needs --output, the folder to draw them in.")
     protocol = _protocol(**protocol_options)
     recording = _read(table or EXAMPLE, table_options)
+    specs = specs or ("uniform", "rcp" if protocol.goal == "best" else "pooled")
     if output:
         files.prepare_folder(output, table or EXAMPLE)
     with _progress_bar() as bar:
@@ -147,20 +153,28 @@ def command(
 
 
 def _protocol(
-    matches: int | None, cost: float | None, every: float | None, **rest: Any
+    matches: int | None, cost: float | None, every: float | None, goal: str, **rest: Any
 ) -> Protocol:
     if matches and cost:
         raise SetupError("Give one budget: --matches or --cost.")
     if math.isnan((cost or 0) + (every or 0)):
         raise SetupError("--cost and --every take a number above 0.")
-    return Protocol(cost or matches or Protocol.budget, bool(cost), every, **rest)
+    return Protocol(
+        budget=cost or matches or Protocol.budget,
+        in_cost=bool(cost),
+        every=every,
+        goal=str(parse_goal(goal)),
+        **rest,
+    )
 
 
 def _read(table: Path, options: TableOptions) -> Recording:
     recording = read_recording(table, options)
     size = f"{counted(len(recording.agents), 'game')}, {counted(len(recording.pairs), 'pair')}"
     cost = f"; the average pair's match costs {recording.mean_cost:.4g}"
-    log.info("Read %s: %s%s.", recording.shape, size, cost if recording.mean_cost else "")
+    for line in recording.description:
+        log.info("%s", printable(line))
+    log.info("Replaying %s%s.", size, cost if recording.mean_cost else "")
     if recording.is_noiseless:
         log.warning(
             "Each pair has a single match, so every draw will repeat it. "
@@ -191,4 +205,6 @@ def _as_text(summary: list[dict[str, Any]], protocol: Protocol) -> str:
     runs = f"Mean (sd) of {protocol.runs} runs" if protocol.runs > 1 else "One run"
     measurements = counted(len(protocol.checkpoints()), "measurement")
     note = f"{runs} of {budget}. Regret and error are averaged over {measurements}."
+    if protocol.goal != "best":
+        note += f"\nRegret is the loss of the goal {printable(protocol.goal)}."
     return f"{columns(header, rows)}\n\n{note}"

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rcp_runner.replay.comparison import Comparison, mean_and_sd
+from rcp_runner.support.files import writing
 from rcp_runner.support.plotting import label, plot_style
 
 # Okabe and Ito's colours, without the faint yellow. Dashes and marks differ as well, and the
@@ -24,14 +25,15 @@ _STYLE = {"axes.grid": True, "savefig.dpi": 120, "savefig.bbox": "tight"}
 
 def save_figure(name: str, comparison: Comparison, path: Path) -> None:
     """Draw one of `FIGURES`. The suffix of `path` gives the format."""
-    with plot_style(_STYLE):
+    with plot_style(_STYLE), writing(path, binary=True) as file:
         figure = Figure(figsize=(6.4, 4.2))
         FIGURES[name](figure.subplots(), comparison)
-        figure.savefig(path)
+        figure.savefig(file, format=path.suffix[1:])
 
 
 def _regret(axes: Axes, comparison: Comparison) -> None:
-    _curves(axes, comparison, "regret", "Simple regret")
+    goal = comparison.protocol.goal
+    _curves(axes, comparison, "regret", "Simple regret" if goal == "best" else "The goal's loss")
 
 
 def _error(axes: Axes, comparison: Comparison) -> None:

@@ -6,7 +6,8 @@ from tempfile import TemporaryFile
 
 from rcp_runner.replay import results
 from rcp_runner.replay.comparison import Comparison
-from rcp_runner.support.errors import RcpError, SetupError
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.files import writing
 from rcp_runner.tables.text import write_csv
 
 
@@ -27,12 +28,10 @@ def write_folder(folder: Path, comparison: Comparison, figure_format: str) -> No
     from rcp_runner.replay.figures import FIGURES, save_figure
 
     document = results.as_json(comparison)
-    try:
-        (folder / "replay.json").write_text(json.dumps(document, indent=1) + "\n")
-        for name in results.TABLES:
-            with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-                write_csv(file, document[name][0], (row.values() for row in document[name]))
-        for name in FIGURES:
-            save_figure(name, comparison, folder / f"{name}.{figure_format}")
-    except OSError as error:
-        raise RcpError(f"{error.filename or folder} was not written: {error.strerror}.") from None
+    with writing(folder / "replay.json") as file:
+        file.write(json.dumps(document, indent=1) + "\n")
+    for name in results.TABLES:
+        with writing(folder / f"{name}.csv") as file:
+            write_csv(file, document[name][0], (row.values() for row in document[name]))
+    for name in FIGURES:
+        save_figure(name, comparison, folder / f"{name}.{figure_format}")

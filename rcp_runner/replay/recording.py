@@ -6,6 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from rcp_runner.contracts.allocator_base import AllocatorBase
+from rcp_runner.contracts.judgement import judge_draws
+from rcp_runner.stats.draws import Draws
+from rcp_runner.stats.side import SideInformation
 from rcp_runner.stats.tallies import TIE, Floats, Ints
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.support.errors import SetupError
@@ -24,8 +28,13 @@ _LEAST_COST_SHARE = 1e-3
 class Recording:
     """Pairs are numbered in the order of their names."""
 
-    def __init__(self, records: Iterable[Record], shape: str = "records") -> None:
-        self.shape = shape
+    def __init__(
+        self,
+        records: Iterable[Record],
+    ) -> None:
+        self.description: list[str] = []
+        """Lines that say how it was read."""
+        self.side = SideInformation()
         self.pairs, pair_of, self._reward, counts, self._cost = _sorted_columns(records)
         self.numbers = {pair: number for number, pair in enumerate(self.pairs)}
         self.agents: dict[str, list[str]] = {}
@@ -58,6 +67,21 @@ class Recording:
             reward = float(rng.random() < reward)
         return reward, self._cost.item(row)
 
+    def judge_answer(self, allocator: AllocatorBase) -> tuple[float, float]:
+        """The loss and the error of the answer of an allocator that was made over `agents`."""
+        if allocator.goal.kind == "best":
+            return self.judge(allocator.best())
+        truth = Draws(
+            pairs=np.arange(len(self.pairs)),
+            game=self.game_of,
+            starts=np.flatnonzero(np.diff(self.game_of, prepend=-1)),
+            mean=self.means,
+            samples=self.means[:, None],
+        )
+        chosen = allocator.answer_mask()
+        judged = judge_draws(allocator.goal, allocator.tallies, [truth], TIE, chosen)
+        return float(judged.regret.mean()), 1 - float(judged.chance.mean())
+
     def judge(self, best: Mapping[str, str]) -> tuple[float, float]:
         """The simple regret and the probability of error of these recommendations.
 
@@ -76,12 +100,14 @@ def read_recording(path: Path, options: TableOptions | None = None) -> Recording
     """Read a campaign's folder or a CSV file."""
     if not path.is_dir():
         with open_table(path, options) as table:
-            return Recording((row[1:6] for row in table), table.shape)
+            recording = Recording(row[1:6] for row in table)
+            recording.description = table.summary()
+            return recording
     with CampaignReader(path) as campaign:
         if not any(pair.matches for pair in campaign.pairs()):
             raise SetupError(f"The campaign {path} has no results to replay yet.")
         records = ((m.game, m.agent, m.reward, m.count, m.cost) for m in campaign.matches())
-        return Recording(records, "a campaign")
+        return Recording(records)
 
 
 def _sorted_columns(

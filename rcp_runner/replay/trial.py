@@ -31,6 +31,7 @@ class Protocol:
     in_flight: int = 1
     runs: int = 10
     seed: int = 0
+    goal: str = "best"
 
     def checkpoints(self) -> list[float]:
         """How much has been spent at each measurement. The last is the whole budget."""
@@ -48,6 +49,7 @@ class Checkpoint(NamedTuple):
     """Those that the budget paid for."""
     cost: float
     regret: float
+    """The goal's loss."""
     error: float
     allocator: Allocator
     """The live object: it moves on when the next checkpoint is asked for."""
@@ -61,7 +63,9 @@ def make_run_allocator(
         raise SetupError("A budget in cost needs a table with costs. Name them with --cost-column.")
     free = len(recording.pairs) if protocol.free_match else 0
     budget = None if protocol.in_cost else int(protocol.budget) + free
-    return registry.make_allocator(spec, recording.agents, seed, budget)
+    return registry.make_allocator(
+        spec, recording.agents, seed, budget, goal=protocol.goal, side=recording.side
+    )
 
 
 def replay_run(
@@ -100,4 +104,7 @@ def replay_run(
             allocator.tell(*pair, reward, cost)
             matches += 1
             spent += cost
-        yield Checkpoint(matches, spent, *recording.judge(allocator.best()), allocator)
+        regret, error = recording.judge_answer(allocator)
+        yield Checkpoint(
+            matches=matches, cost=spent, regret=regret, error=error, allocator=allocator
+        )
