@@ -51,6 +51,9 @@ class Beliefs(NamedTuple):
     edge: Floats
     """By pairing, as is the rest: the low side's strength less the high's, plus the residual."""
     edge_doubt: Floats
+    """The variance of its log odds as it was seated."""
+    seating_doubt: Floats
+    """What the edge's variance gains where the advantage could explain uneven seats' results."""
     reliance: Floats
     """How far the edge still rests on the strengths: 1 if unplayed, falling to 0."""
     upset: Floats
@@ -77,6 +80,7 @@ def first_guess(fields: Fields, habits: Habits) -> Beliefs:
         residual=habits.residual * games,
         edge=logit(mean),
         edge_doubt=1 / (1 + tosses * mean * (1 - mean)),
+        seating_doubt=nothing,
         reliance=nothing,
         upset=nothing,
         residual_squares=nothing,
@@ -84,65 +88,99 @@ def first_guess(fields: Fields, habits: Habits) -> Beliefs:
     )
 
 
+class _Likelihood(NamedTuple):
+    """A normal stand-in for each pairing's likelihood, as the product of two independent parts.
+
+    One is exp(pull * y - weight * y^2 / 2), where y = edge + lean * advantage is the log odds as
+    the pairing was seated. The other is the same in the advantage alone, and needs both seats.
+    """
+
+    weight: Floats
+    pull: Floats
+    lean: Floats
+    seat_weight: Floats
+    seat_pull: Floats
+
+
 def refine(
     fields: Fields, beliefs: Beliefs, prior_mean: Floats, prior_precision: Floats, habits: Habits
 ) -> Beliefs:
     """One step towards the posterior. The prior is of the strengths: G by K, and G by K by K."""
     game, low, high = fields.game, fields.low, fields.high
-    ordinary = 1 - beliefs.upset
     residual = fields.by_game(beliefs.residual_squares) + _RESIDUAL_WEIGHT * habits.residual
     residual /= fields.by_game(beliefs.residual_freedom) + _RESIDUAL_WEIGHT
-    spread = residual[game]
+    spread, ordinary = residual[game], 1 - beliefs.upset
+    weight, pull, lean, seat_weight, seat_pull = _likelihood(fields, beliefs)
 
-    # The normal stand-in for each pairing's likelihood: exp(pull * edge - weight * edge^2 / 2).
-    flat = flattening(beliefs.edge_doubt)[:, None]
-    seats = beliefs.advantage[game, None] * ADVANTAGE
-    expected = expit((beliefs.edge[:, None] + seats) * flat)
-    curvature = fields.tosses * expected * (1 - expected) * flat
-    surprise = fields.wins - fields.tosses * expected
-    weight = curvature.sum(axis=1)
-    pull = weight * beliefs.edge + surprise.sum(axis=1)
-
-    # With the residuals integrated out, it bears on the difference of two strengths.
+    # The residuals are integrated out, and then the advantage, which leaves the strengths.
     reliance = 1 / (1 + spread * weight)
     tie, tug = ordinary * reliance * weight, ordinary * reliance * pull
-    covariance = np.linalg.inv(prior_precision + laplacian(fields.square(tie, tie)))
+    seat_precision = fields.by_game(tie * lean**2 + ordinary * seat_weight)
+    seat_precision += 1 / habits.advantage_variance
+    advantage = fields.by_game(tug * lean + ordinary * seat_pull)
+    advantage = (advantage + habits.advantage / habits.advantage_variance) / seat_precision
+    link = fields.by_side(tie * lean)[..., None]
+    drag = link / seat_precision[:, None, None]
+    precision = prior_precision + laplacian(fields.square(tie, tie)) - link * drag.swapaxes(1, 2)
+    covariance = np.linalg.inv(precision)
     forces = prior_precision @ prior_mean[..., None] + fields.by_side(tug)[..., None]
-    strength = (covariance @ forces)[..., 0]
+    strength = (covariance @ (forces - link * advantage[:, None, None]))[..., 0]
+    with_advantage = -(covariance @ drag)[..., 0]
+    advantage -= (drag[..., 0] * strength).sum(axis=1)
+    advantage_doubt = 1 / seat_precision - (drag[..., 0] * with_advantage).sum(axis=1)
 
-    # What all the other pairings predict of each, and then what its own results add.
+    # What all the other pairings predict of each as it was seated, and what its own results add.
+    seated = lean * advantage[game]
+    seated_doubt = lean**2 * advantage_doubt[game]
+    crossed = 2 * lean * (with_advantage[game, low] - with_advantage[game, high])
     doubt = covariance[game, low, low] + covariance[game, high, high]
-    doubt -= 2 * covariance[game, low, high]
+    doubt += seated_doubt + crossed - 2 * covariance[game, low, high]
     others = 1 - tie * doubt
-    predicted = (strength[game, low] - strength[game, high] - doubt * tug) / others
+    predicted = (strength[game, low] - strength[game, high] + seated - doubt * tug) / others
     predicted_doubt = doubt / others + spread
     edge_doubt = 1 / (1 / predicted_doubt + weight)
-    step = edge_doubt * (predicted / predicted_doubt + pull) - beliefs.edge
-    step = np.minimum(np.maximum(step, -_LONGEST_STEP), _LONGEST_STEP)
-    upset = _upset_chance(fields, predicted[:, None] + seats, predicted_doubt, habits.upsets)
-
-    # The advantage takes a Newton step, knowing that the edges move with it.
-    lean = curvature @ ADVANTAGE
-    information = curvature @ ADVANTAGE**2 - lean**2 * edge_doubt
-    advantage_doubt = 1 / (fields.by_game(ordinary * information) + 1 / habits.advantage_variance)
-    slope = fields.by_game(ordinary * (surprise @ ADVANTAGE - lean * step))
-    slope -= (beliefs.advantage - habits.advantage) / habits.advantage_variance
-    shift = np.minimum(np.maximum(slope * advantage_doubt, -_LONGEST_STEP), _LONGEST_STEP)
+    odds = edge_doubt * (predicted / predicted_doubt + pull)
+    by_seating = (predicted - seated)[:, None] + advantage[game, None] * ADVANTAGE
+    upset = _upset_chance(fields, by_seating, predicted_doubt, habits.upsets)
 
     share = spread / predicted_doubt
     return Beliefs(
         strength=strength,
         covariance=covariance,
-        advantage=beliefs.advantage + shift,
+        advantage=_towards(beliefs.advantage, advantage),
         advantage_doubt=advantage_doubt,
         residual=residual,
-        edge=beliefs.edge + step - lean * edge_doubt * shift[game],
+        edge=_towards(beliefs.edge, odds - seated),
         edge_doubt=edge_doubt,
+        seating_doubt=np.maximum(
+            (1 - reliance) * ((1 - reliance) * seated_doubt - reliance * crossed), 0
+        ),
         reliance=reliance,
         upset=upset,
-        residual_squares=(1 - upset) * (share * (beliefs.edge + step - predicted)) ** 2,
+        residual_squares=(1 - upset) * (share * (odds - predicted)) ** 2,
         residual_freedom=(1 - upset) * share * weight * edge_doubt,
     )
+
+
+def _likelihood(fields: Fields, beliefs: Beliefs) -> _Likelihood:
+    flat, advantage = flattening(beliefs.edge_doubt)[:, None], beliefs.advantage[fields.game]
+    odds = beliefs.edge[:, None] + advantage[:, None] * ADVANTAGE
+    expected = expit(odds * flat)
+    weights = fields.tosses * expected * (1 - expected) * flat
+    pulls = weights * odds + fields.wins - fields.tosses * expected
+    weight, pull = weights.sum(axis=1), pulls.sum(axis=1)
+    lean = weights @ ADVANTAGE / (weight + 1e-300)
+    return _Likelihood(
+        weight=weight,
+        pull=pull,
+        lean=lean,
+        seat_weight=weights @ ADVANTAGE**2 - weight * lean**2,
+        seat_pull=pulls @ ADVANTAGE - pull * lean,
+    )
+
+
+def _towards(start: Floats, target: Floats) -> Floats:
+    return np.minimum(np.maximum(target, start - _LONGEST_STEP), start + _LONGEST_STEP)
 
 
 def concentration(mean: Floats, doubt: Floats) -> Floats:

@@ -49,6 +49,12 @@ class Prior(NamedTuple):
             covariance=self.covariance + self.usual_doubt, usual_doubt=0 * self.usual_doubt
         )
 
+    def inherited(self, fields: Fields, beliefs: Beliefs, precision: Floats) -> Floats:
+        """G by K by A: how the strengths move with standard normal errors in the usual ones."""
+        if not self.usual_doubt.any():
+            return np.zeros((*fields.pairs.shape, 0))
+        return beliefs.covariance @ precision @ np.linalg.cholesky(self.usual_doubt)[fields.agents]
+
     def beliefs(
         self, pairings: Pairings, games: Iterable[int], steps: int = _STEPS_A_GAME
     ) -> Iterator[tuple[Fields, Beliefs, Floats]]:
@@ -82,7 +88,7 @@ def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
     usual_spread, own_spread, stretch, shared = _USUAL_SPREAD, _OWN_SPREAD, _STRETCH, 0 * identity
     prior = Prior(dispersion, habits, np.zeros(agents), identity, own_spread * identity)
     for sweep in range(_SWEEPS if batches else 0):
-        sums = _Sums(agents)
+        sums = GameSums(agents)
         for number, fields in enumerate(batches):
             yield False
             mean, precision = prior.of(fields)
@@ -107,7 +113,7 @@ def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
     return prior
 
 
-class _Sums:
+class GameSums:
     """Over games, the slopes of the marginal likelihood in the prior's mean and covariance."""
 
     def __init__(self, agents: int) -> None:

@@ -38,7 +38,7 @@ class Outlook(NamedTuple):
     strength_covariance: Floats
     """Were the usual strengths exact."""
     inherited: Floats
-    """G by K by A: how the strengths move with standard normal errors in the usual ones."""
+    """As `Prior.inherited` gives it."""
 
     def worth(self) -> Floats:
         """G by K. An agent with nobody to meet has a half."""
@@ -60,11 +60,8 @@ def outlooks(pairings: Pairings, prior: Prior, games: list[int] | None = None) -
     """Batches of `games`, or of all that have an active pair."""
     if games is None:
         games = [game for game, pairs in enumerate(pairings.tallies.members) if len(pairs)]
-    root = np.linalg.cholesky(prior.usual_doubt) if prior.usual_doubt.any() else None
     for fields, beliefs, precision in prior.beliefs(pairings, games):
-        inherited = np.zeros((*fields.pairs.shape, 0))
-        if root is not None:
-            inherited = beliefs.covariance @ precision @ root[fields.agents]
+        inherited = prior.inherited(fields, beliefs, precision)
         yield _outlook(fields, beliefs, inherited, prior.habits.upsets)
 
 
@@ -112,6 +109,8 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
     reliance = fields.square(beliefs.reliance, beliefs.reliance, 1.0)
     unplayed = of_differences(beliefs.covariance) + residual
     doubt = fields.square(beliefs.edge_doubt, beliefs.edge_doubt, unplayed)
+    seating = fields.square(beliefs.seating_doubt, beliefs.seating_doubt)
+    doubt += seating
     if inherited.size:
         doubt += reliance**2 * of_differences(inherited @ inherited.swapaxes(1, 2))
 
@@ -123,7 +122,7 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
     slope = toss * flat
     # The logistic's bend adds variance that its slope does not carry.
     bend = (toss / (concentration(ordinary_mean, doubt) + 1) - slope**2 * doubt).clip(0)
-    ordinary_doubt = slope**2 * residual * reliance + bend
+    ordinary_doubt = slope**2 * (residual * reliance + seating) + bend
 
     tosses = fields.tosses.sum(axis=1) + 2 * UPSET_PRIOR
     raw = (fields.wins.sum(axis=1) + UPSET_PRIOR) / tosses
