@@ -16,7 +16,7 @@ from rcp_runner import make_allocator
 from rcp_runner.analysis.assessment import Assessment
 from rcp_runner.analysis.portfolio import judge
 from rcp_runner.analysis.standings import standings
-from rcp_runner.store.reader import PairRow
+from rcp_runner.store.rows import PairRow
 
 MOST_GAMES = 108
 MATCHES_A_PAIR = (3, 30)

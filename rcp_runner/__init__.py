@@ -10,6 +10,7 @@ from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
 from rcp_runner.contracts.hooks import hookimpl
 from rcp_runner.contracts.index import IndexAllocator
 from rcp_runner.contracts.pairing import PairingAllocator, RoundRobin
+from rcp_runner.contracts.progress import Progress
 from rcp_runner.contracts.registry import make_allocator
 from rcp_runner.stats.tallies import TIE, Floats, Ints, Tallies, Tally
 from rcp_runner.support.errors import BadReward, RcpError, SetupError, unknown_name
@@ -32,6 +33,7 @@ __all__ = [
     "Outcome",
     "PairingAllocator",
     "ProcessGroup",
+    "Progress",
     "RcpError",
     "Result",
     "Results",

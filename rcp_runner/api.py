@@ -5,11 +5,47 @@ Every worker imports this module, so each function imports the machinery that it
 
 import os
 import signal
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+from rcp_runner.contracts.progress import Progress
 
 if TYPE_CHECKING:
     from rcp_runner.analysis.status import Status
+
+FilePath = str | os.PathLike[str]
+Table = list[dict[str, Any]]
+
+
+class RunKeys(TypedDict, total=False):
+    """The keys of a config file, as keywords. Durations are seconds, or text such as `2h`."""
+
+    framework: str | None
+    settings: Mapping[str, Any] | None
+    games: str | Iterable[str] | None
+    agents: str | Iterable[str] | None
+    plugins: FilePath | Iterable[FilePath] | None
+    allocator: str | None
+    seed: int | None
+    matches: int | None
+    time: float | str | None
+    until_regret: float | None
+    until_confident: bool | None
+    epsilon: float | None
+    delta: float | None
+    goal: str | None
+    versus: str | None
+    margin: float | None
+    tournament: bool | None
+    records: Literal["some", "all", "none"] | None
+    workers: int | None
+    executor: str | Mapping[str, Any] | None
+    scheduler: str | None
+    match_timeout: float | str | None
+    startup_timeout: float | str | None
+    worker_memory_mb: float | None
+    grace: float | str | None
 
 
 class Results:
@@ -25,49 +61,82 @@ class Results:
         self.finished: bool = status.finished
         """Whether the budget or the stop rule is met."""
         self.estimated_regret: float | None = status.regret
+        self.goal: str = status.config.goal
+
+    @property
+    def comparison(self) -> str | None:
+        """After a run with `versus`: better, worse, no real difference or undecided."""
+        from rcp_runner.analysis.advice import compared
+
+        comparison = compared(self._status)
+        return comparison and comparison.outcome
 
     def __repr__(self) -> str:
         games, matches = len(self._status.standings), self._status.matches
         return f"<Results of {self.folder}: games {games:,}, matches {matches:,}>"
 
-    def matches(self, *, all_columns: bool = False) -> list[dict[str, Any]]:
+    def matches(self, *, all_columns: bool = False) -> Table:
         """The scored matches by now, oldest first."""
-        from rcp_runner.report import exports
+        from rcp_runner.report.match_export import matches
 
-        return list(exports.matches(self.folder, all_columns=all_columns, nested=True).records())
+        return list(matches(self.folder, all_columns=all_columns, nested=True).records())
 
-    def pairs(self) -> list[dict[str, Any]]:
+    def pairs(self) -> Table:
         """A summary of each pair that has matches."""
         return self._summary("pairs")
 
-    def matrix(self) -> list[dict[str, Any]]:
+    def matrix(self) -> Table:
         """For each game, its name and every agent's mean, or None where it has none."""
         return self._summary("matrix")
 
-    def best(self) -> list[dict[str, Any]]:
-        """Each game's recommended agent, with its runner-up and how firm the lead is."""
+    def best(self) -> Table:
+        """Each game's recommended agent, with its runner-up and the chance that it is right."""
         return self._summary("best")
 
-    def _summary(self, table: str) -> list[dict[str, Any]]:
-        from rcp_runner.report import exports
+    def answer(self) -> Table:
+        """The goal's answer: a row for each agent that it names in each game."""
+        return self._summary("answer")
 
-        return list(exports.SUMMARIES[table](self._status.standings).records())
+    def agents(self) -> Table:
+        """Each agent's mean over the games, with an interval."""
+        return self._summary("agents")
+
+    def _summary(self, table: str) -> Table:
+        from rcp_runner.report.summary_exports import SUMMARIES
+
+        return list(SUMMARIES[table](self._status).records())
 
 
-def read_campaign(folder: str | os.PathLike[str]) -> Results:
-    """The results of the campaign in `folder`, which may be running."""
+def read_campaign(
+    folder: FilePath, *, goal: str | None = None, margin: float | None = None
+) -> Results:
+    """The results of the campaign in `folder`, which may be running.
+
+    `goal` and `margin` put another question to the same matches, and are not stored.
+    """
     from rcp_runner.analysis.status import read_status
 
-    return Results(read_status(Path(folder)))
+    return Results(read_status(Path(folder)).asking(goal, margin))
 
 
 def run_campaign(
-    folder: str | os.PathLike[str], config: str | os.PathLike[str] | None = None, **keys: Any
+    folder: FilePath,
+    config: FilePath | None = None,
+    *,
+    retry: bool = False,
+    progress: Callable[[Progress], object] | None = None,
+    **keys: Unpack[RunKeys],
 ) -> Results:
     """Start or resume the campaign in `folder`, as `rcp-run` does, and return its results.
 
-    `keys` are those of a config file, and override the file `config`. A signal stops the campaign
-    cleanly and then takes its usual course, so Ctrl-C ends in KeyboardInterrupt.
+    `keys` are those of a config file, and override the file `config`. With `retry`, pairs that
+    were set aside or refused are tried again. `progress` is called as results come in, and ten
+    times a second between them, so it should be quick. A signal stops the campaign cleanly and
+    then takes its usual course, so Ctrl-C ends in KeyboardInterrupt.
+
+    Example:
+        results = run_campaign("study", games=["hex", "oware"], until_regret=0.01)
+        labels = {row["game"]: row["agent"] for row in results.best()}
     """
     from rcp_runner.config.plan import Request
     from rcp_runner.run import coordinator
@@ -75,14 +144,21 @@ def run_campaign(
     from rcp_runner.store import database
 
     folder = Path(folder)
-    flags = {key: value for key, value in keys.items() if value is not None}
+    flags = {key: _as_text(value) for key, value in keys.items() if value is not None}
     if not (flags or config or database.exists(folder)):
         raise database.missing(folder)
-    if plugins := flags.get("plugins"):
-        is_one = isinstance(plugins, str | os.PathLike)
-        flags["plugins"] = list(map(os.fspath, [plugins] if is_one else plugins))
-    stop = StopRequests()
-    coordinator.run(folder, Request(flags, Path(config) if config else None), stop)
+    if isinstance(plugin := flags.get("plugins"), str):
+        flags["plugins"] = [plugin]
+    stop, request = StopRequests(), Request(flags, Path(config) if config else None)
+    coordinator.run(folder, request, stop, progress or (lambda _: None), retry=retry)
     if stop.signal:
         signal.raise_signal(stop.signal)
     return read_campaign(folder)
+
+
+def _as_text(value: Any) -> Any:
+    """Paths, alone or listed, as a config file would give them."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    is_listed = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    return list(map(_as_text, value)) if is_listed else value

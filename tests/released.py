@@ -10,7 +10,8 @@ import click
 
 import rcp_runner
 import rcp_runner.testing
-from rcp_runner.cli import command, summary
+from rcp_runner.cli import command
+from rcp_runner.cli.status_json import as_json
 from tests.support.runs import TOY_FILE
 
 
@@ -71,7 +72,7 @@ def columns():
         results = rcp_runner.run_campaign(
             Path(folder, "toy"), framework="toy", plugins=TOY_FILE, matches=12, workers=1
         )
-        status = summary.as_json(results._status)
+        status = as_json(results._status)
         return {
             "matches": list(results.matches()[0]),
             "matches --all-columns": list(results.matches(all_columns=True)[0]),

@@ -1,12 +1,20 @@
-"""Each game's recommended agent and estimated regret. Fitting them is slow, so runs store them."""
+"""A campaign's answer and how good it is: the one judgement that stop rules and readers share."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-from rcp_runner.config.keys import Config
-from rcp_runner.contracts.allocator import Allocator
+import numpy as np
+
+from rcp_runner.analysis import picks
+from rcp_runner.analysis.snapshot import Snapshot
+from rcp_runner.contracts.allocator_base import AllocatorBase
+from rcp_runner.contracts.certificate import Certificate
+from rcp_runner.contracts.judgement import Judgement, judge
 from rcp_runner.contracts.registry import Registry
-from rcp_runner.stats.regret import estimate_regret
-from rcp_runner.store.reader import CampaignReader, PairRow
+from rcp_runner.stats.tallies import Ints
+from rcp_runner.store import cache
 from rcp_runner.support.errors import SetupError
 
 _STALE_AFTER_GROWTH = 1.05
@@ -15,52 +23,131 @@ _STALE_AFTER_GROWTH = 1.05
 @dataclass(frozen=True)
 class Assessment:
     matches: int
-    pairs: int
-    best: dict[str, str]
+    pair_ids: Ints
+    games: list[str]
+    agents: list[str]
+    judgement: Judgement
+    """Its arrays go in the order of the three fields above."""
     by_mean: bool
-    """Whether the recommendations are simply the highest means."""
-    regret: dict[str, float]
+    """Whether the answer is simply that of the highest means."""
+    certificate: Certificate | None
+    stand_in_games: list[str]
+    """Those answered by plain means, because the campaign's allocator was not at hand."""
+
+    @cached_property
+    def regret(self) -> dict[str, float]:
+        """Estimated, for each game with contenders. Empty before the first match."""
+        pairs = zip(self.games, self.judgement.regret.tolist(), strict=True)
+        return {game: regret for game, regret in pairs if self.matches and regret == regret}
 
 
 def mean_regret(by_game: dict[str, float]) -> float | None:
     return sum(by_game.values()) / len(by_game) if by_game else None
 
 
-def assess(rows: list[PairRow], allocator: Allocator) -> Assessment:
-    """Judge the campaign's pairs with an `allocator` that knows none of them yet."""
-    by_game: dict[str, list[PairRow]] = {}
-    for row in rows:
-        if row.counts:
-            by_game.setdefault(row.game, []).append(row)
-    for game, pairs in by_game.items():
-        allocator.add(game, [row.agent for row in pairs])
-        for row in pairs:
-            if row.matches:
-                allocator.load(game, row.agent, row.tally)
-    kind, matches = type(allocator), allocator.tallies.matches
-    by_mean = kind.estimates is Allocator.estimates and kind.best is Allocator.best
-    best, regret = (
-        (allocator.best(), estimate_regret(allocator.tallies, allocator.best()))
-        if matches
-        else ({}, {})
+def assess(
+    snapshot: Snapshot, allocator: AllocatorBase, kept: picks.KeptPicks | None = None
+) -> Assessment:
+    """Judge the contenders with a new `allocator`. `kept` are the picks of one that it replaces."""
+    # An agent that failed before its first result cannot be the answer, but could have been.
+    unknown = [row for row in snapshot.contenders if row.set_aside and not row.matches]
+    known = [row for row in snapshot.contenders if row.matches or not row.set_aside]
+    is_tournament = snapshot.config.tournament
+    snapshot.inform(allocator, active=known if is_tournament else snapshot.contenders)
+    if is_tournament:
+        unknown = []  # Nobody is judged on matches against it that could never be played.
+    for row in unknown:
+        allocator.retire(row.game, row.agent)
+    chosen = allocator.answer_mask()
+    for row in unknown:
+        allocator.add(row.game, [row.agent])
+    tallies = allocator.tallies
+    stand_in_games = kept.apply(chosen, tallies) if kept else []
+    ids = {(row.game, row.agent): row.id for row in snapshot.pairs}
+    return Assessment(
+        matches=snapshot.matches,
+        pair_ids=np.array([ids[pair] for pair in tallies.pairs], np.intp),
+        games=list(tallies.games),
+        agents=list(tallies.agents),
+        judgement=judge(allocator, snapshot.config.margin, chosen),
+        by_mean=picks.are_by_mean(allocator) and not kept,
+        certificate=allocator.certificate() if tallies.active_pairs else None,
+        stand_in_games=stand_in_games,
     )
-    return Assessment(matches, len(allocator.tallies.pairs), best, by_mean, regret)
 
 
-def current_assessment(reader: CampaignReader, rows: list[PairRow]) -> Assessment:
-    """The stored assessment if it is recent, else a new one."""
-    if stored := reader.meta("assessment"):
-        assessment = Assessment(**stored)
-        matches, pairs = sum(row.matches for row in rows), sum(row.counts for row in rows)
-        if assessment.pairs == pairs and matches <= assessment.matches * _STALE_AFTER_GROWTH:
-            return assessment
-    return assess(rows, reading_allocator(reader.config()))
+def rule_is_met(snapshot: Snapshot, assessment: Assessment) -> bool:
+    """Whether --until-regret or the guarantee holds of every contender."""
+    if any(row.unsurveyed for row in snapshot.pairs):
+        return False
+    regret = mean_regret(assessment.regret)
+    if regret is not None and regret < (snapshot.config.until_regret or 0):
+        return True
+    statuses = certified_games(snapshot, assessment)
+    return bool(statuses) and all(statuses.values())
 
 
-def reading_allocator(config: Config) -> Allocator:
-    """The campaign's allocator if it is installed: reading must not run the files it names."""
-    registry = Registry()
+def certified_games(snapshot: Snapshot, assessment: Assessment) -> dict[str, bool]:
+    """For each game, whether the guarantee holds of it. Empty where none was asked for."""
+    if not assessment.certificate:
+        return {}
+    certified = {
+        game: is_it == "certified" for game, is_it in assessment.certificate.status.items()
+    }
+    unknown = (row for row in snapshot.pairs if row.selected and row.set_aside and not row.matches)
+    return certified | {row.game: False for row in unknown}
+
+
+def reading_allocator(snapshot: Snapshot) -> tuple[AllocatorBase, bool]:
+    """The campaign's allocator and True if it is installed, or else a stand-in and False.
+
+    Reading a campaign must not run the files that it names.
+    """
+    registry, config = Registry(), snapshot.config
     try:
-        return config.new_allocator(registry)
+        return config.new_allocator(registry, snapshot.side), True
     except SetupError:
-        return registry.make_allocator("rcp", {}, config.seed)
+        return config.new_allocator(registry, snapshot.side, "uniform"), False
+
+
+def current_assessment(
+    folder: Path, snapshot: Snapshot, kept: picks.KeptPicks | None, *, running: bool
+) -> Assessment:
+    """The saved assessment if it is of this evidence, or nearly so while a run adds to it."""
+    if entry := cache.load(folder, _cache_name(snapshot)):
+        about, then = entry.about, entry.about["assessment"]["matches"]
+        is_recent = running and then <= snapshot.matches <= then * _STALE_AFTER_GROWTH
+        if about["setting"] == snapshot.setting and (
+            about["results"] == snapshot.results or is_recent
+        ):
+            return _restored(entry)
+    allocator, is_own = reading_allocator(snapshot)
+    assessment = assess(snapshot, allocator, None if is_own else kept)
+    save_assessment(folder, snapshot, assessment)
+    return assessment
+
+
+def save_assessment(folder: Path, snapshot: Snapshot, assessment: Assessment) -> None:
+    plain = ("matches", "games", "agents", "by_mean", "stand_in_games")
+    about = {
+        "setting": snapshot.setting,
+        "results": snapshot.results,
+        "assessment": {name: getattr(assessment, name) for name in plain},
+        "certificate": assessment.certificate and asdict(assessment.certificate),
+    }
+    arrays = {"pair_ids": assessment.pair_ids, **assessment.judgement._asdict()}
+    cache.save(folder, _cache_name(snapshot), cache.Entry(about, arrays))
+
+
+def _cache_name(snapshot: Snapshot) -> str:
+    return f"assessment-{snapshot.config.goal.partition(':')[0]}"
+
+
+def _restored(entry: cache.Entry) -> Assessment:
+    certificate: Any = entry.about["certificate"]
+    return Assessment(
+        **entry.about["assessment"],
+        pair_ids=entry.arrays["pair_ids"],
+        judgement=Judgement._make(entry.arrays[name] for name in Judgement._fields),
+        certificate=certificate and Certificate(**certificate),
+    )

@@ -2,19 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rcp_runner.analysis.assessment import assess, mean_regret, reading_allocator
+from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.analysis.status import Status
+from rcp_runner.stats.tallies import Tally
+from rcp_runner.store import cache
 from rcp_runner.store.reader import CampaignReader
 
 _SHARES_OF_MATCHES = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 3 / 4)
 _NEAR = 1.25
 _PAGES = 256
 _MOST_PAGE_ROWS = 20_000
-_SUMS = ("matches", "total", "squares", "cost_total", "costed")
+_CACHE_NAME = "history"
 
 
 class Point(NamedTuple):
@@ -23,45 +27,51 @@ class Point(NamedTuple):
 
 
 def regret_history(reader: CampaignReader, status: Status) -> list[Point]:
-    """What runs noted, with gaps filled from the log. It ends at the status's own figure."""
+    """What runs noted, with gaps filled from the log. It ends at the status's own figure.
+
+    Imports have no order of play, so a campaign of nothing else has just that one point.
+    """
     if status.regret is None:
         return []
-    total = status.matches
-    points = {matches: regret for matches, _, regret in reader.estimates() if matches < total}
-    noted = sorted(points)
+    total, snapshot = status.matches, status.snapshot
+    noted = reader.estimates() if reader.meta("question") == snapshot.question else {}
+    points = {matches: regret for matches, regret in noted.items() if matches < total}
+    if status.hosts and not snapshot.seatings:
+        points |= _gaps_filled(reader, snapshot, sorted(points))
+    return [Point(*point) for point in sorted((points | {total: status.regret}).items())]
+
+
+def _gaps_filled(reader: CampaignReader, snapshot: Snapshot, noted: list[int]) -> dict[int, float]:
     gaps = [
         target
-        for target in (share * total for share in _SHARES_OF_MATCHES)
+        for target in (share * snapshot.matches for share in _SHARES_OF_MATCHES)
         if bisect_left(noted, target / _NEAR) == bisect_left(noted, target * _NEAR)
     ]
-    points |= dict(_rebuilt(reader, status, gaps)) | {total: status.regret}
-    return [Point(*point) for point in sorted(points.items())]
+    if not gaps:
+        return {}
+    key = [snapshot.setting, snapshot.results]
+    if (entry := cache.load(reader.folder, _CACHE_NAME)) and entry.about["key"] == key:
+        return dict(entry.about["points"])
+    points = list(_rebuilt(reader, snapshot, gaps))
+    cache.save(reader.folder, _CACHE_NAME, cache.Entry({"key": key, "points": points}, {}))
+    return dict(points)
 
 
-def _rebuilt(reader: CampaignReader, status: Status, targets: list[float]) -> Iterator[Point]:
-    """Assess the campaign as it stood when the log passed each of the rising `targets`."""
-    pairs = [pair for pair in status.pairs if pair.counts]
-    newest, highest_pair = reader.query(
-        "SELECT (SELECT max(id) FROM matches), (SELECT max(id) FROM pairs)"
-    )[0]
-    sums = np.zeros((highest_pair + 1, len(_SUMS)))
-    step = min(newest // _PAGES + 1, _MOST_PAGE_ROWS)
-    query = f"SELECT pair, {', '.join(_SUMS)} FROM addends WHERE id > ? AND id <= ?"
-    for start in range(0, newest, step):
+def _rebuilt(reader: CampaignReader, now: Snapshot, targets: list[float]) -> Iterator[Point]:
+    """Assess today's contenders as they stood when the log passed each of the rising `targets`."""
+    sums = np.zeros((now.pairs[-1].id + 1, len(Tally._fields)))
+    for rows in reader.tallies_in_order(min(reader.newest_match() // _PAGES + 1, _MOST_PAGE_ROWS)):
         if not targets:
             return
-        page = np.array(reader.query(query, [start, start + step])).reshape(-1, len(_SUMS) + 1)
+        page = np.array(rows).reshape(-1, len(Tally._fields) + 1)
+        page = page[page[:, 0] < len(sums)]  # A run may have added pairs since.
         np.add.at(sums, page[:, 0].astype(np.intp), page[:, 1:])
-        if targets[0] <= (matches := int(sums[:, 0].sum())) < status.matches:
+        if targets[0] <= (matches := int(sums[:, 0].sum())) < now.matches:
             targets = [target for target in targets if target > matches]
-            then = [
-                pair._replace(
-                    **dict(zip(_SUMS, sums[pair.id].tolist(), strict=True)),
-                    selected=True,
-                    playable=True,
-                    set_aside=False,
-                )
-                for pair in pairs
+            pairs = [
+                row._replace(**dict(zip(Tally._fields, sums[row.id].tolist(), strict=True)))
+                for row in now.pairs
             ]
-            regret = mean_regret(assess(then, reading_allocator(status.config)).regret)
+            then = replace(now, pairs=pairs, matches=matches, pending=[], numbered={})
+            regret = mean_regret(assess(then, reading_allocator(then)[0]).regret)
             yield Point(matches, regret or 0.0)

@@ -1,17 +1,31 @@
-"""Who leads each game, and how firmly."""
+"""Each game's answer, and how firm it is."""
 
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rcp_runner.analysis.assessment import Assessment
+from rcp_runner.analysis.assessment import Assessment, certified_games
+from rcp_runner.analysis.caveats import CaveatKind, caveats_by_game
+from rcp_runner.analysis.crosstable import field_scores
+from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.stats.intervals import wilson
-from rcp_runner.store.reader import PairRow
+from rcp_runner.stats.tallies import Floats, Ints
 
 Verdict = Literal["clear", "tied", "open"]
 
-_FEWEST_FOR_A_TIE = 5
-_NEGLIGIBLE_GAP = 0.05
+SETTLED_CHANCE = 0.95
+
+
+class Interval(NamedTuple):
+    """An estimate, and the bounds that hold the truth with a chance of 95%."""
+
+    estimate: float
+    lower: float
+    upper: float
 
 
 class PairResult(NamedTuple):
@@ -21,77 +35,164 @@ class PairResult(NamedTuple):
     agent: str
     matches: int
     mean: float | None
+    """In a tournament, each contender that it has met weighs the same."""
     lower: float
     upper: float
     forfeits: int
     mean_cost: float | None
     set_aside: bool
+    contender: bool
+    chosen: bool
+    """Whether it is in the goal's answer."""
+    estimate: float | None
+    """The model's. It is None for all but contenders, as is what follows."""
+    chance: float | None
+    """That it belongs in the answer, within the margin."""
+    difference: Interval | None
+    """From the goal's baseline."""
 
 
-class Standing(NamedTuple):
-    game: str
-    best: PairResult | None
-    runner_up: PairResult | None
-    verdict: Verdict
-    regret: float | None
-    """An estimate of how far the best agent's true mean lies above the recommended one's."""
-    agents: list[PairResult]
-    """The recommended agent, then the others by falling mean."""
+class PairResults:
+    """Makes the results of pairs on demand, since a campaign may have a million."""
 
+    def __init__(self, snapshot: Snapshot, assessment: Assessment) -> None:
+        self._snapshot, self._assessment = snapshot, assessment
+        rows, judgement = snapshot.pairs, assessment.judgement
+        ids = np.array([row.id for row in rows], np.intp)
+        self.matches = np.array([row.matches for row in rows], float)
+        means = np.array([row.total for row in rows], float) / np.maximum(self.matches, 1)
+        weights = self.matches.copy()
+        for place, (mean, weight) in field_scores(snapshot).items():
+            means[place], weights[place] = mean, weight
+        self.means = means.clip(0, 1).round(12)
+        self._bounds = np.clip(wilson(self.means, weights), 0, 1)
+        places = ids.searchsorted(assessment.pair_ids)
 
-def standings(rows: list[PairRow], assessment: Assessment) -> list[Standing]:
-    """One for each game that has matches or will have, by name."""
-    unsurveyed = {row.game for row in rows if row.unsurveyed}
-    rows = [row for row in rows if row.counts or (row.selected and row.set_aside)]
-    counts = np.array([row.matches for row in rows], float)
-    means = np.array([row.total for row in rows], float) / np.maximum(counts, 1)
-    means = means.clip(0, 1).round(12)
-    lower, upper = (bound.clip(0, 1).tolist() for bound in wilson(means, counts))
-    by_game: dict[str, list[PairResult]] = {}
-    for row, mean, low, high in zip(rows, means.tolist(), lower, upper, strict=True):
-        cost = row.cost_total / row.costed if row.costed else None
-        by_game.setdefault(row.game, []).append(
-            PairResult(
-                *(row.game, row.agent, row.matches, mean if row.matches else None, low, high),
-                *(row.forfeits, cost, bool(row.set_aside)),
-            )
+        def by_row(values: Floats, blank: float = np.nan) -> Floats:
+            spread = np.full(len(rows), blank)
+            spread[places] = values
+            return spread
+
+        self.chosen = by_row(judgement.chosen.astype(float), 0) > 0
+        self.estimates = by_row(judgement.estimate) if assessment.matches else self.means * np.nan
+        self._chances = by_row(judgement.pair_chance) + 0 * self.estimates
+        differences = (judgement.difference, judgement.difference_lower, judgement.difference_upper)
+        self._differences = np.array(list(map(by_row, differences)))
+
+    def ranked(self, places: Ints) -> Ints:
+        """The answer first, then the other pairs from the most promising down."""
+        by_mean = np.where(self.matches[places] > 0, self.means[places], -1)
+        merit = by_mean if self._assessment.by_mean else np.nan_to_num(self.estimates[places])
+        has_results = self.matches[places] > 0
+        keys = (self.matches[places], merit, has_results, self.chosen[places])
+        return places[np.lexsort([-key.astype(float) for key in keys])]
+
+    def at(self, places: Iterable[int]) -> list[PairResult]:
+        return [self._result(place) for place in places]
+
+    def _result(self, place: int) -> PairResult:
+        row = self._snapshot.pairs[place]
+        difference = self._differences[:, place].tolist()
+        return PairResult(
+            game=row.game,
+            agent=row.agent,
+            matches=row.matches,
+            mean=self.means.item(place) if row.matches else None,
+            lower=self._bounds.item(0, place),
+            upper=self._bounds.item(1, place),
+            forfeits=row.forfeits,
+            mean_cost=row.cost_total / row.costed if row.costed else None,
+            set_aside=bool(row.set_aside),
+            contender=self._snapshot.is_contender(row),
+            chosen=self.chosen.item(place),
+            estimate=known(self.estimates.item(place)),
+            chance=known(self._chances.item(place)),
+            difference=interval(*difference),
         )
-    return [
-        _standing(game, by_game[game], assessment, complete=game not in unsurveyed)
-        for game in sorted(by_game, key=str.casefold)
-    ]
 
 
-def _standing(
-    game: str, agents: list[PairResult], assessment: Assessment, *, complete: bool
-) -> Standing:
-    recommended = assessment.best.get(game)
-    agents.sort(
-        key=lambda pair: (
-            pair.agent == recommended and not assessment.by_mean,
-            -1 if pair.mean is None else pair.mean,
-            pair.agent == recommended,
-            pair.matches,
-        ),
-        reverse=True,
-    )
-    best, *rivals = agents
-    regret = assessment.regret.get(game)
-    if best.mean is None and best.agent != recommended:
-        return Standing(game, None, None, "open", regret, agents)
-    runner_up = rivals[0] if rivals and rivals[0].matches else None
-    verdict = _verdict(best, rivals) if complete else "open"
-    return Standing(game, best, runner_up, verdict, regret, agents)
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One game that has contenders, or will have."""
+
+    game: str
+    verdict: Verdict
+    chance: float | None
+    """That the answer is right, within the margin. None while there is no answer."""
+    regret: float | None
+    """The expected loss. For `best`, how far the best true mean lies above the pick's."""
+    caveat: str
+    """What failures or unplayed pairs could have changed. Blank if nothing."""
+    caveat_kind: CaveatKind | None
+    certified: bool | None
+    """None unless a guarantee was asked for."""
+    _results: PairResults
+    _places: Ints
+
+    @property
+    def agents(self) -> list[PairResult]:
+        """The contenders: the answer, then the others from the most promising down."""
+        return self._results.at(self._places.tolist())
+
+    @cached_property
+    def answer(self) -> list[PairResult]:
+        return self._results.at(self._places[self._results.chosen[self._places]].tolist())
+
+    @property
+    def best(self) -> PairResult | None:
+        """The first of the answer."""
+        return self.answer[0] if self.answer else None
+
+    @cached_property
+    def runner_up(self) -> PairResult | None:
+        """The first outside the answer, if it has results."""
+        after = self._results.at(self._places[len(self.answer) :][:1].tolist())
+        return after[0] if self.chance is not None and after and after[0].matches else None
 
 
-def _verdict(best: PairResult, rivals: list[PairResult]) -> Verdict:
-    # A rival that was set aside unplayed cannot be judged. `status` lists it.
-    judged = [rival for rival in rivals if rival.matches or not rival.set_aside]
-    contenders = [rival for rival in judged if rival.upper >= best.lower]
-    if not contenders:
-        return "clear"
-    if min(pair.matches for pair in (best, contenders[0])) < _FEWEST_FOR_A_TIE:
-        return "open"
-    level = contenders[0].mean == best.mean
-    widest_gap = max(contenders[0].upper - best.lower, best.upper - contenders[0].lower)
-    return "tied" if level or widest_gap <= _NEGLIGIBLE_GAP else "open"
+def standings(snapshot: Snapshot, assessment: Assessment, results: PairResults) -> list[Standing]:
+    """By name."""
+    places: dict[str, list[int]] = {}
+    for place, row in enumerate(snapshot.pairs):
+        if snapshot.is_contender(row) or (row.selected and row.set_aside):
+            places.setdefault(row.game, []).append(place)
+    numbers = {game: number for number, game in enumerate(assessment.games)}
+    caveats = caveats_by_game(snapshot, assessment)
+    certified, judgement = certified_games(snapshot, assessment), assessment.judgement
+    may_be_empty = snapshot.config.goal.startswith("beats")
+
+    def standing(game: str) -> Standing:
+        ranked = results.ranked(np.array(places[game]))
+        has_answer = results.chosen[ranked].any() or (
+            may_be_empty and results.matches[ranked].any()
+        )
+        number, caveat = numbers.get(game), caveats.get(game)
+        chance = known(judgement.chance.item(number)) if has_answer and number is not None else None
+        verdict: Verdict = "open"
+        if chance is not None and number is not None and not (caveat and caveat.keeps_open):
+            is_settled = min(chance, judgement.worst_chance.item(number)) >= SETTLED_CHANCE
+            if is_settled:
+                verdict = "tied" if judgement.tied[number] else "clear"
+        return Standing(
+            game=game,
+            verdict=verdict,
+            chance=chance,
+            regret=assessment.regret.get(game),
+            caveat=caveat.text if caveat else "",
+            caveat_kind=caveat.kind if caveat else None,
+            certified=certified.get(game),
+            _results=results,
+            _places=ranked,
+        )
+
+    return [standing(game) for game in sorted(places, key=str.casefold)]
+
+
+def known(value: float) -> float | None:
+    return None if math.isnan(value) else round(value, 6)
+
+
+def interval(estimate: float, lower: float, upper: float) -> Interval | None:
+    if math.isnan(estimate):
+        return None
+    return Interval(round(estimate, 6), round(lower, 6), round(upper, 6))

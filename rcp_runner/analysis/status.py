@@ -1,66 +1,93 @@
 """A campaign's state at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from rcp_runner.analysis.assessment import current_assessment, mean_regret
-from rcp_runner.analysis.standings import Standing, standings
+from rcp_runner.analysis.agents import AgentResult, rank_agents
+from rcp_runner.analysis.assessment import Assessment, current_assessment, mean_regret, rule_is_met
+from rcp_runner.analysis.picks import KeptPicks
+from rcp_runner.analysis.snapshot import Snapshot, by_game
+from rcp_runner.analysis.standings import PairResult, PairResults, Standing, standings
 from rcp_runner.config.keys import Config
+from rcp_runner.contracts.goal import Goal, parse_goal
 from rcp_runner.store import ownership
-from rcp_runner.store.reader import CampaignReader, FailureRow, PairRow, VoidRow
-
-_STARVED_SHARE = 0.05
-
-
-class HostRow(NamedTuple):
-    host: str
-    matches: int
-    starved: int
-    """Timed matches that got well under one core."""
-    wall: float
-    cpu: float
-
-    @property
-    def is_starved(self) -> bool:
-        """A few such matches are noise."""
-        return self.starved > _STARVED_SHARE * self.matches
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import FailureRow, HostRow, PairRow, VoidRow
+from rcp_runner.support.settings import parse_settings
 
 
 @dataclass(frozen=True)
 class Status:
     folder: Path
-    config: Config
-    framework: str | None
-    """None for a campaign that holds only imports."""
+    snapshot: Snapshot
+    assessment: Assessment
     owner: dict[str, Any] | None
     """The host and pid of the process that is running the campaign, if one is."""
-    ended_by_rule: bool
-    pairs: list[PairRow]
-    standings: list[Standing]
-    regret: float | None
+    rule_is_met: bool
     failures: list[FailureRow]
-    skipped: int
-    """Matches given up after repeated failures."""
     hosts: list[HostRow]
     voids: list[VoidRow]
+    _kept_picks: KeptPicks | None
+
+    @property
+    def config(self) -> Config:
+        return self.snapshot.config
+
+    @property
+    def goal(self) -> Goal:
+        return parse_goal(self.config.goal)
+
+    @property
+    def framework(self) -> str | None:
+        """None for a campaign that holds only imports."""
+        return self.config.framework if self.snapshot.has_run else None
+
+    @property
+    def pairs(self) -> list[PairRow]:
+        return self.snapshot.pairs
 
     @property
     def matches(self) -> int:
-        return sum(pair.matches for pair in self.pairs)
+        return self.snapshot.matches
+
+    @property
+    def regret(self) -> float | None:
+        return mean_regret(self.assessment.regret)
 
     @property
     def finished(self) -> bool:
         budget = self.config.matches
-        return self.ended_by_rule or (budget is not None and self.matches >= budget)
+        return self.rule_is_met or (budget is not None and self.matches >= budget)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.snapshot, self.assessment, self._results)
+
+    @cached_property
+    def agents(self) -> list[AgentResult]:
+        return rank_agents(self.snapshot, self.assessment, self.standings)
+
+    @cached_property
+    def unjudged(self) -> list[PairResult]:
+        """The pairs that have results but are no contenders."""
+        is_contender = self.snapshot.is_contender
+        places = (n for n, row in enumerate(self.pairs) if row.matches and not is_contender(row))
+        return self._results.at(places)
+
+    @property
+    def skipped(self) -> int:
+        """Matches given up after repeated failures."""
+        return sum(row.skipped for row in self.snapshot.pending)
 
     @property
     def set_aside(self) -> list[PairRow]:
-        return [pair for pair in self.pairs if pair.selected and pair.set_aside]
+        return [pair for pair in self.pairs if pair.set_aside and pair.selected]
 
     @property
     def games_to_examine(self) -> int:
-        return len({pair.game for pair in self.pairs if pair.unsurveyed})
+        return len({pair.game for pair in self.pairs if pair.playable is None and pair.unsurveyed})
 
     @property
     def unplayable_games(self) -> list[str]:
@@ -68,31 +95,61 @@ class Status:
         possible = {pair.game for pair in self.pairs if pair.selected and pair.playable != 0}
         return [game for game in self.config.games if game not in possible]
 
+    def asking(self, goal: str | None = None, margin: float | None = None) -> "Status":
+        """The same moment, judged for another goal or margin."""
+        snapshot = _asking(self.snapshot, goal, margin)
+        if snapshot is self.snapshot:
+            return self
+        kept = self._kept_picks if snapshot.config.goal == self.config.goal else None
+        assessment = current_assessment(self.folder, snapshot, kept, running=False)
+        return replace(self, snapshot=snapshot, assessment=assessment)
+
+    @cached_property
+    def _results(self) -> PairResults:
+        return PairResults(self.snapshot, self.assessment)
+
 
 def read_status(folder: Path) -> Status:
     with CampaignReader(folder) as reader:
-        pairs, config, owner = reader.pairs(), reader.config(), reader.meta("owner")
-        assessment = current_assessment(reader, pairs)
-        runs, voids = reader.runs(), reader.voids()
-        last_void = max((void.at for void in voids), default=0)
-        alive = ownership.is_alive(folder, owner)
-        return Status(
-            folder=folder,
-            config=config,
-            framework=config.framework if reader.meta("config") else None,
-            owner={"host": owner["host"], "pid": owner["pid"]} if alive else None,
-            ended_by_rule=bool(runs) and runs[-1].ending == "rule" and runs[-1].started > last_void,
-            pairs=pairs,
-            standings=standings(pairs, assessment),
-            regret=mean_regret(assessment.regret),
-            failures=reader.failures(),
-            skipped=reader.query("SELECT count(*) FROM pending WHERE skipped")[0][0],
-            hosts=[HostRow._make(row) for row in reader.query(_HOSTS)],
-            voids=voids,
-        )
+        snapshot, owner = Snapshot.of(reader), reader.owner()
+        kept, runs, voids = KeptPicks.read(reader, snapshot), reader.runs(), reader.voids()
+        failures, hosts, sources = reader.failures(), reader.hosts(), reader.sources()
+    running = ownership.is_alive(folder, owner)
+    assessment = current_assessment(folder, snapshot, kept, running=running)
+    is_met = rule_is_met(snapshot, assessment)
+    if (
+        runs
+        and runs[-1].ending == "rule"
+        and not (snapshot.config.until_regret or assessment.certificate)
+    ):
+        # A plugin's own rule cannot be asked again, so its word stands until the evidence changes.
+        changes = [void.at for void in voids] + [source.added for source in sources if source.file]
+        is_met = runs[-1].started > max(changes, default=0)
+    return Status(
+        folder=folder,
+        snapshot=snapshot,
+        assessment=assessment,
+        owner={"host": owner["host"], "pid": owner["pid"]} if owner and running else None,
+        rule_is_met=is_met,
+        failures=failures,
+        hosts=hosts,
+        voids=voids,
+        _kept_picks=kept,
+    )
 
 
-_HOSTS = """
-SELECT host, sum(matches), sum(starved), sum(wall), sum(cpu) FROM sources
-WHERE file IS NULL GROUP BY host HAVING sum(matches) ORDER BY host
-"""
+def _asking(snapshot: Snapshot, goal: str | None, margin: float | None) -> Snapshot:
+    given = {
+        key: value for key, value in {"goal": goal, "margin": margin}.items() if value is not None
+    }
+    changes = parse_settings(Config, given, "The options").model_dump(exclude_unset=True)
+    if all(getattr(snapshot.config, key) == value for key, value in changes.items()):
+        return snapshot
+    # The allocator stays as it was, so that only the question differs.
+    changes["allocator"] = snapshot.config.allocator_in_use()
+    config = snapshot.config.model_copy(update=changes)
+    contenders = by_game(snapshot.contenders)
+    parse_goal(config.goal).check(
+        {g: [row.agent for row in rows] for g, rows in contenders.items()}
+    )
+    return replace(snapshot, config=config)

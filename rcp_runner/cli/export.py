@@ -1,14 +1,18 @@
 """`rcp-run export`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from rcp_runner.analysis.status import read_status
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.report import exports
-from rcp_runner.report.output import STDOUT, writing
+from rcp_runner.cli.question import question_options
+from rcp_runner.report.match_export import matches
+from rcp_runner.report.output import output_to
+from rcp_runner.report.summary_exports import SUMMARIES
 from rcp_runner.support.errors import SetupError
+from rcp_runner.support.files import STDOUT
 from rcp_runner.tables.text import write_csv
 
 
@@ -16,10 +20,11 @@ from rcp_runner.tables.text import write_csv
 @campaign_argument
 @click.option(
     "--table",
-    type=click.Choice(["matches", *exports.SUMMARIES]),
+    type=click.Choice(["matches", *SUMMARIES]),
     default="matches",
     help="Scored matches (the default), a summary of each pair, means of games by agents, "
-    "or each game's best agent.",
+    "each game's best agent, the goal's answer, the agents overall, the games' features, or a "
+    "tournament's ratings or crosstable.",
 )
 @click.option("--all-columns", is_flag=True, help="Add each match's times, host, details and more.")
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON list of objects, not CSV.")
@@ -29,7 +34,10 @@ from rcp_runner.tables.text import write_csv
     default=STDOUT,
     help="A file to write. One that ends in .json needs no --json.",
 )
-def command(folder: Path, table: str, all_columns: bool, as_json: bool, output: Path) -> None:
+@question_options
+def command(
+    folder: Path, table: str, all_columns: bool, as_json: bool, output: Path, **question: Any
+) -> None:
     """Print matches or their summaries as CSV or JSON.
 
     Matches come oldest first, without those that are void. It is safe beside a running campaign.
@@ -42,12 +50,12 @@ def command(folder: Path, table: str, all_columns: bool, as_json: bool, output: 
     """
     as_json = as_json or output.suffix.lower() == ".json"
     if table == "matches":
-        export = exports.matches(folder, all_columns=all_columns, nested=as_json)
+        export = matches(folder, all_columns=all_columns, nested=as_json)
     elif all_columns:
         raise SetupError(f"--all-columns is for matches: --table {table} always has them all.")
     else:
-        export = exports.SUMMARIES[table](read_status(folder).standings)
-    with writing(output) as stream:
+        export = SUMMARIES[table](read_status(folder).asking(**question))
+    with output_to(output) as stream:
         if as_json:
             export.write_json(stream)
         else:

@@ -13,8 +13,8 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from rcp_runner.analysis.assessment import mean_regret
-from rcp_runner.cli.summary import regret_holders
-from rcp_runner.run.loop import Progress
+from rcp_runner.cli.status_text import regret_holders
+from rcp_runner.contracts.progress import Progress
 from rcp_runner.support.durations import format_duration
 from rcp_runner.support.wording import counted, matches_played
 
@@ -69,15 +69,20 @@ class ProgressDisplay:
         since, before = self._samples[0]
         rate = (progress.played - before) / max(now - since, 1e-3)
         parts = [matches_played(progress.matches, progress.budget)]
-        left = progress.time_left
+        left, about = progress.time_left, ""
         if rate:
             parts.append(f"{rate:,.1f}/s" if rate >= 1 else f"{rate * 3600:,.0f}/h")
-            left = min(left, ((progress.budget or math.inf) - progress.matches) / rate)
+            to_budget = (progress.budget or math.inf) - progress.matches
+            to_rule = math.inf if progress.matches_to_rule is None else progress.matches_to_rule
+            about = "about " if to_rule < min(to_budget, left * rate) else ""
+            left = min(left, to_budget / rate, to_rule / rate)
         if left < math.inf:
-            parts.append(f"{format_duration(max(left, 0))} left")
+            parts.append(f"{about}{format_duration(max(left, 0))} left")
         parts.append(counted(progress.failures, "failure"))
         if progress.games_to_examine:
             parts.append(f"{counted(progress.games_to_examine, 'game')} to examine")
+        if progress.certified:
+            parts.append("{:,} of {:,} games certified".format(*progress.certified))
         return " | ".join(parts)
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from rcp_runner.cli.options import campaign_argument
-from rcp_runner.report.output import STDOUT, writing
+from rcp_runner.report.output import output_to
 from rcp_runner.support.errors import SetupError
+from rcp_runner.support.files import STDOUT
 
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
@@ -53,7 +54,7 @@ def command(
 
     contents = read_contents(folder)
     page, output = render_page(contents), output or folder / "report.html"
-    with writing(output) as stream:
+    with output_to(output) as stream:
         stream.write(page)
     written = [] if output == STDOUT else [output]
     if plots:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from rcp_runner.cli.options import adapter_options, completing, framework_option, make_request
+from rcp_runner.cli.question import question_options
 from rcp_runner.store import database
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
 
@@ -27,7 +28,13 @@ _SUBCOMMANDS = {
     "adapter": "adapter",
 }
 _EXIT_INTERRUPTED = 130
-_ENDINGS = {"rule": "The stop rule is met.", "time": "The time is up.", "signal": "Stopped."}
+_EXIT_BY_COMPARISON = {"better": 0, "worse": 3, "no real difference": 4, "undecided": 5}
+_ENDINGS = {
+    "rule": "The stop rule is met.",
+    "blocked": "Failures keep the stop rule from being met, and more matches would not help.",
+    "time": "The time is up.",
+    "signal": "Stopped.",
+}
 
 
 class _Commands(click.Group):
@@ -78,6 +85,19 @@ class _Commands(click.Group):
     shell_complete=completing(lambda registry: registry.allocators),
     help="What chooses matches: rcp (the default), pooled-cost, rcp:alpha=0.1, ...",
 )
+@question_options
+@click.option(
+    "--versus",
+    metavar="AGENT",
+    help="Test whether --agent is better than this one. The exit status says: 0 better, 3 worse, "
+    "4 no real difference, 5 undecided.",
+)
+@click.option("--tournament", is_flag=True, help="Have the agents play each other.")
+@click.option(
+    "--records",
+    type=click.Choice(["some", "all", "none"], case_sensitive=False),
+    help="Whose moves to keep: some (each pair's first matches, and forfeits), all or none.",
+)
 @click.option("--seed", type=int, help="Fixes the seeds of the matches.  [default: 0]")
 @click.option("--workers", type=int, help="Matches at once.  [default: the usable cores]")
 @click.option("--match-timeout", metavar="DURATION", help="When a match counts as hung.")
@@ -111,9 +131,10 @@ def command(context: click.Context, /, campaign: Path | None, retry: bool, **opt
             raise SetupError(f"Put options after the command: see rcp-run {name} --help.")
         return
 
+    from rcp_runner.analysis.advice import compared
     from rcp_runner.analysis.status import read_status
     from rcp_runner.cli.progress import ProgressDisplay
-    from rcp_runner.cli.summary import as_text
+    from rcp_runner.cli.status_text import as_text
     from rcp_runner.run import coordinator
     from rcp_runner.run.signals import StopRequests
 
@@ -130,15 +151,19 @@ def command(context: click.Context, /, campaign: Path | None, retry: bool, **opt
             raise
         raise type(error)(f"{error}\n{resume}") from None
 
-    if stop.playing and not stop.is_due:
-        click.echo(as_text(read_status(folder)))
-    if ending == "rule":
+    status = read_status(folder) if stop.playing and not stop.is_due else None
+    if status:
+        click.echo(as_text(status))
+    if ending in ("rule", "blocked"):
         log.info(_ENDINGS[ending])
     elif ending != "budget":
         again = f"Start again with: {shlex.join(['rcp-run', *sys.argv[1:]])}"
         log.info("%s %s", _ENDINGS[ending], resume if stop.playing else again)
     if ending == "signal":
         context.exit(_EXIT_INTERRUPTED if stop.by_user else os.EX_TEMPFAIL)
+    if status and status.config.versus:
+        comparison = compared(status)
+        context.exit(_EXIT_BY_COMPARISON[comparison.outcome if comparison else "undecided"])
 
 
 def _resume_command(folder: Path, time: str | None) -> str:

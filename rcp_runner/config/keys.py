@@ -1,12 +1,14 @@
 """The keys of a config file, which are also the flags of a run."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.executor import WorkerSpec
+from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.contracts.registry import Registry
+from rcp_runner.stats.side import SideInformation
 from rcp_runner.support.durations import Duration
 from rcp_runner.support.settings import Settings, split_spec
 
@@ -44,6 +46,11 @@ class Config(Settings):
     until_confident: bool = False
     epsilon: float | None = Field(None, gt=0, lt=1)
     delta: float | None = Field(None, gt=0, lt=1)
+    goal: Annotated[str, AfterValidator(lambda text: str(parse_goal(text)))] = "best"
+    versus: str | None = None
+    margin: float = Field(0.05, ge=0, lt=1)
+    tournament: bool = False
+    records: Literal["some", "all", "none"] = "some"
     workers: int | None = Field(None, ge=1, le=1024)
     executor: Annotated[dict[str, Any], BeforeValidator(_section)] = {"name": "local"}  # noqa: RUF012
     match_timeout: Duration | None = None
@@ -52,13 +59,31 @@ class Config(Settings):
     grace: Duration = 60
 
     def allocator_in_use(self) -> str:
-        """The stop rule's guarantee needs sampling that serves it, so it brings its own."""
-        if not self.until_confident:
-            return self.allocator
-        name, values = split_spec(self.allocator)
-        given = {"epsilon": self.epsilon, "delta": self.delta}
-        merged = (values if name == "confident" else {}) | {k: v for k, v in given.items() if v}
-        return "confident:" + ",".join(f"{key}={value}" for key, value in merged.items())
+        """The guarantee brings sampling that serves it. With none named, one that fits is used."""
+        if self.until_confident:
+            name, values = split_spec(self.allocator)
+            given = {"epsilon": self.epsilon, "delta": self.delta}
+            merged = (values if name == "confident" else {}) | {k: v for k, v in given.items() if v}
+            settings = ",".join(f"{key}={value}" for key, value in merged.items())
+            return f"confident:{settings}".removesuffix(":")
+        is_beyond_rcp = self.until_regret or self.tournament or self.goal != "best"
+        return (
+            "pooled"
+            if is_beyond_rcp and "allocator" not in self.model_fields_set
+            else self.allocator
+        )
 
-    def new_allocator(self, registry: Registry) -> Allocator:
-        return registry.make_allocator(self.allocator_in_use(), {}, self.seed, self.matches)
+    def new_allocator(
+        self, registry: Registry, side: SideInformation | None = None, spec: str | None = None
+    ) -> AllocatorBase:
+        """One with no pairs yet: the one in use, unless `spec` names another."""
+        allocator: AllocatorBase = registry.make_allocator(
+            spec or self.allocator_in_use(),
+            {},
+            self.seed,
+            self.matches,
+            goal=self.goal,
+            side=side,
+            tournament=self.tournament,
+        )
+        return allocator

@@ -76,6 +76,10 @@ def make_plan(request: Request, stored: Config | None = None, folder: Path = Pat
     values = base | from_flags.model_dump(exclude_unset=True)
     if "allocator" in request.flags and "until_confident" in remembered:
         values["until_confident"] = from_flags.until_confident
+    if versus := from_flags.versus or from_file.versus:
+        values |= _comparing_with(versus, values, from_file.model_fields_set | set(flags))
+    elif {"goal", "allocator"} & set(flags):
+        values.pop("versus", None)
     if scheduler:
         section = values.get("executor", {})
         tls = {key: value for key, value in section.items() if key.startswith("tls_")}
@@ -117,8 +121,18 @@ def make_plan(request: Request, stored: Config | None = None, folder: Path = Pat
         startup_timeout=config.startup_timeout,
         match_timeout=config.match_timeout,
         memory_mb=config.worker_memory_mb,
+        tournament=config.tournament,
     )
     return Plan(config, registry, spec, from_file)
+
+
+def _comparing_with(versus: str, values: Mapping[str, Any], asked: set[str]) -> dict[str, Any]:
+    """What `versus` is short for."""
+    if "goal" in asked and values["goal"] != "overall":
+        raise SetupError("--versus asks which of two agents is better overall: leave out --goal.")
+    if not (agents := values.get("agents")):
+        raise SetupError(f"--versus needs the agent to compare with {versus}: add --agent NAME.")
+    return {"agents": [*agents, versus], "goal": "overall", "until_confident": True}
 
 
 def _relocated(path: str | Path, origin: Path) -> str:

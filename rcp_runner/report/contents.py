@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rcp_runner.analysis.agents import AgentResult
 from rcp_runner.analysis.history import Point, regret_history
-from rcp_runner.analysis.portfolio import AgentRecord, Gain, judge
+from rcp_runner.analysis.portfolio import Gain, portfolio_gain
 from rcp_runner.analysis.standings import Standing
 from rcp_runner.analysis.status import Status, read_status
 from rcp_runner.report.methods import describe_methods
@@ -14,7 +15,7 @@ from rcp_runner.store.reader import CampaignReader
 @dataclass(frozen=True)
 class Contents:
     status: Status
-    agents: list[AgentRecord]
+    agents: list[AgentResult]
     gain: Gain | None
     history: list[Point]
     methods: str
@@ -22,7 +23,7 @@ class Contents:
     @property
     def agent_numbers(self) -> dict[str, int]:
         """Each agent's column in the heat maps."""
-        return {agent.name: number for number, agent in enumerate(self.agents)}
+        return {agent.agent: number for number, agent in enumerate(self.agents)}
 
     @property
     def games_by_winner(self) -> list[Standing]:
@@ -45,4 +46,5 @@ def read_contents(folder: Path) -> Contents:
     status = read_status(folder)
     with CampaignReader(folder) as reader:
         history, methods = regret_history(reader, status), describe_methods(reader, status)
-    return Contents(status, *judge(status.pairs, status.standings), history, methods)
+    agents = sorted(status.agents, key=lambda agent: -agent.games_won)
+    return Contents(status, agents, portfolio_gain(status), history, methods)

@@ -72,7 +72,7 @@ def games_won(contents: Contents) -> Figure:
         wins = [agent.wins[verdict] for agent in agents]
         axes.barh(rows, wins, left=left, color=colour, label=verdict)
         left += wins
-    axes.set_yticks(rows, [label(agent.name) for agent in agents])
+    axes.set_yticks(rows, [label(agent.agent) for agent in agents])
     axes.set(xlabel="Games won", xlim=(0, max(left.max(), 1)), ylim=(len(agents) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside upper right", ncols=len(VERDICT_COLOURS))

@@ -7,7 +7,8 @@ from importlib.metadata import version
 
 from rcp_runner.analysis.status import Status
 from rcp_runner.contracts import fingerprints
-from rcp_runner.store.reader import CampaignReader, SourceRow
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import SourceRow
 from rcp_runner.support.durations import format_duration
 from rcp_runner.support.wording import counted
 
@@ -64,12 +65,12 @@ def _play(reader: CampaignReader, status: Status, sources: list[SourceRow]) -> I
         f"campaign seed {status.config.seed}, so that every agent's k-th match in a game had the "
         "same seed."
     )
-    if status.ended_by_rule and status.config.until_regret:
+    if status.rule_is_met and status.config.until_regret:
         yield (
             f"Play ended by a stop rule, with a target of {status.config.until_regret:g} for the "
             "estimated regret."
         )
-    elif status.ended_by_rule:
+    elif status.rule_is_met:
         yield "Play ended when the allocator's stop rule was met."
 
 
@@ -85,8 +86,7 @@ def _exclusions(status: Status) -> Iterator[str]:
 
 
 def _dates(reader: CampaignReader) -> str:
-    query = "SELECT finished FROM matches WHERE void IS NULL AND wall IS NOT NULL ORDER BY id"
-    first, last = (_day(reader.query(f"{query} {end} LIMIT 1")[0][0]) for end in ("ASC", "DESC"))
+    first, last = map(_day, reader.playing_period())
     return f"on {first}" if first == last else f"from {first} to {last}"
 
 

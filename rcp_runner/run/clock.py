@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rcp_runner.run.pair import Pair
+from rcp_runner.store.rows import PairRow
 
 _MARGIN = 1.5
 _OPENING_SHARE = 0.1
 
 
 class Clock:
-    def __init__(self, deadline: float | None, pairs: Iterable[Pair]) -> None:
+    def __init__(self, deadline: float | None, pairs: Iterable[PairRow]) -> None:
         """`deadline` is on the monotonic clock."""
         self._deadline = deadline or math.inf
         self._allowance: float | None = None

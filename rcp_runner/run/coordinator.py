@@ -7,16 +7,22 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from rcp_runner.config.keys import Config
 from rcp_runner.config.plan import Plan, Request, make_plan
+from rcp_runner.contracts.executor import Executor
+from rcp_runner.contracts.goal import parse_goal
+from rcp_runner.contracts.progress import Progress
 from rcp_runner.run import prepare
-from rcp_runner.run.assessor import Assessor
-from rcp_runner.run.journal import Journal
-from rcp_runner.run.loop import Ending, Loop, Progress
+from rcp_runner.run.ending import Ending
+from rcp_runner.run.loop import Loop
 from rcp_runner.run.signals import Stopped, StopRequests
 from rcp_runner.store import database, ownership
+from rcp_runner.store.journal import Journal
+from rcp_runner.store.records import RecordKeeper
 from rcp_runner.store.writer import Store, unwritable
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.settings import parse_settings
+from rcp_runner.support.wording import counted, some_of
 from rcp_runner.workers.local import usable_cores
 
 log = logging.getLogger(__name__)
@@ -40,7 +46,7 @@ def run(
     folder: Path,
     request: Request,
     stop: StopRequests,
-    show: Callable[[Progress], None] = lambda progress: None,
+    show: Callable[[Progress], object] = lambda progress: None,
     *,
     retry: bool = False,
 ) -> Ending:
@@ -53,11 +59,12 @@ def run(
                 store = stack.enter_context(Store(folder, on_wait=stop.raise_if_due))
             plan = _plan(request, store)
             config = plan.config
-            allocator = config.new_allocator(plan.registry)
+            config.new_allocator(plan.registry)  # Finds a mistake before the engine starts.
             options = dict(config.executor)
             kind = plan.registry.executor(str(options.pop("name", "")))
             settings = parse_settings(kind.Settings, options, f"The {kind.name} executor")
             findings = prepare.examine(plan, request, store)
+            _check_question(config, findings.agents)
             # Only now is a new folder made, so that a mistake leaves nothing behind.
             resuming = store is not None
             if store is None:
@@ -66,40 +73,78 @@ def run(
             prepare.adopt(store, plan, findings)
             _announce(folder, plan, findings, resuming=resuming)
 
-            journal = Journal(store, timed=findings.timed)
             if retry:
-                journal.forgive(_troubled_pairs(store))
-            journal.run_started(config.allocator_in_use())
-            store.commit()
-            assessor = Assessor(store, plan.registry, config)
-            deadline = config.time and started + config.time
-            loop = Loop(store, journal, config, allocator, assessor, stop, deadline)
+                store.retry()
+                store.commit()
             spec = replace(plan.spec, fingerprint=findings.fingerprint, logs=_logs(folder))
-            with closing(kind(settings, spec, config.workers)) as executor:
-                stop.grace, stop.playing = config.grace, True
-                ending = loop.run(executor, show)
-            journal.run_ended(ending)
-            store.commit()
-            with suppress(Stopped):
-                assessor.refresh(loop.matches, now=not stop.is_due)
-            return ending
+            return _play(
+                store=store,
+                plan=plan,
+                findings=findings,
+                start_executor=lambda: kind(settings, spec, config.workers),
+                stop=stop,
+                deadline=config.time and started + config.time,
+                show=show,
+            )
     except Stopped:
         return "signal"
+
+
+def _play(
+    *,
+    store: Store,
+    plan: Plan,
+    findings: prepare.Findings,
+    start_executor: Callable[[], Executor],
+    stop: StopRequests,
+    deadline: float | None,
+    show: Callable[[Progress], object],
+) -> Ending:
+    journal = Journal(store, repeatable=findings.about["repeatable"])
+    journal.run_started(plan.config.allocator_in_use())
+    store.commit()
+    records = RecordKeeper(store.folder, plan.config.records, findings.about["record_suffix"])
+    loop = Loop(
+        store=store,
+        journal=journal,
+        records=records,
+        registry=plan.registry,
+        stop=stop,
+        deadline=deadline,
+    )
+    with closing(records), closing(start_executor()) as executor:
+        stop.grace, stop.playing = plan.config.grace, True
+        ending = loop.run(executor, show)
+    with suppress(Stopped):
+        if not stop.is_due:
+            loop.assessor.refresh(now=True)
+    if ending == "rule" and loop.assessor.falls_short:
+        ending = "blocked"
+    journal.run_ended(ending)
+    store.commit()
+    return ending
+
+
+def _check_question(config: Config, agents: list[str]) -> None:
+    """Which games each agent can play is known only later, and the goal is checked again then."""
+    parse_goal(config.goal).check({"": agents})
+    if config.tournament and len(agents) < 2:
+        raise SetupError("A tournament needs at least two agents. Add one with --agent.")
+    if config.versus and len(agents) != 2:
+        raise SetupError(
+            f"--versus compares one agent with {config.versus}, and this campaign has "
+            f"{some_of(agents)}. Name one other with --agent, or use --goal beats:{config.versus}."
+        )
 
 
 def _plan(request: Request, store: Store | None) -> Plan:
     if store is None:
         return make_plan(request)
-    if store.meta("config") is None and not request.is_whole:
+    if not store.has_run() and not request.is_whole:
         raise SetupError(f"{store.folder} has no framework yet. Give one with --framework.")
     plan = make_plan(request, store.config(), Path(store.meta("folder") or "."))
     prepare.refuse_other_question(store, plan.config)
     return plan
-
-
-def _troubled_pairs(store: Store) -> list[int]:
-    query = "SELECT id FROM pairs WHERE set_aside UNION SELECT pair FROM pending WHERE skipped"
-    return [pair for (pair,) in store.query(query)]
 
 
 def _logs(folder: Path) -> str:
@@ -112,14 +157,17 @@ def _logs(folder: Path) -> str:
 
 def _announce(folder: Path, plan: Plan, findings: prepare.Findings, *, resuming: bool) -> None:
     config = plan.config
+    question = ", tournament" * config.tournament + f", goal {config.goal}" * (
+        config.goal != "best"
+    )
     log.info(
-        "%s %s: %s, games %s, agents %s, allocator %s",
-        *("Resuming" if resuming else "Starting", folder, config.framework),
-        *(f"{len(findings.games):,}", len(findings.agents), config.allocator_in_use()),
+        f"{'Resuming' if resuming else 'Starting'} {folder}: {config.framework}, games "
+        f"{len(findings.games):,}, agents {len(findings.agents)}, allocator "
+        f"{config.allocator_in_use()}{question}"
     )
     is_local = config.executor["name"] == "local"
-    if findings.timed and is_local and (config.workers or 0) > (cores := usable_cores()):
+    if findings.about["timed"] and is_local and (config.workers or 0) > (cores := usable_cores()):
         log.warning(
-            "%d workers share %d cores. Moves are timed, so agents will play worse.",
-            *(config.workers, cores),
+            f"{config.workers} workers share {counted(cores, 'core')}. Where moves are timed, "
+            "agents will play worse."
         )

@@ -7,8 +7,8 @@ from typing import Any
 from rcp_runner.config.keys import Config
 from rcp_runner.config.plan import Plan, Request
 from rcp_runner.contracts import fingerprints
-from rcp_runner.store.reader import PairRow
-from rcp_runner.store.writer import FORGET_ASSESSMENT, Store
+from rcp_runner.store.rows import PairRow
+from rcp_runner.store.writer import Store
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.wording import some_of
 from rcp_runner.workers.worker import Worker
@@ -24,11 +24,11 @@ class Findings:
     games: list[str]
     agents: list[str]
     fingerprint: dict[str, Any]
-    timed: bool
+    about: dict[str, Any]
 
 
 def refuse_other_question(store: Store, config: Config) -> None:
-    if store.meta("config") is None or not _has_played(store):
+    if not store.has_run() or not store.has_played():
         return
     keys = {"framework", "seed"}
     before, now = store.config().model_dump(include=keys), config.model_dump(include=keys)
@@ -57,13 +57,13 @@ def examine(plan: Plan, request: Request, store: Store | None) -> Findings:
                 f"{MAX_PAIRS:,} pairs. Split the games between several campaigns."
             )
         fingerprint = worker.call("fingerprint", games=games, agents=agents)
-        return Findings(games, agents, fingerprint, worker.about["timed"])
+        return Findings(games, agents, fingerprint, worker.about)
 
 
 def adopt(store: Store, plan: Plan, findings: Findings) -> None:
     """Make the plan the campaign's own, unless its results would be unlike the stored ones."""
     earlier = store.meta("fingerprint") or {}
-    if _has_played(store):
+    if store.has_played():
         # A game or an agent that has no results yet may still be mended.
         played = [row for row in store.pairs() if row.played]
         earlier = fingerprints.covering(
@@ -72,15 +72,13 @@ def adopt(store: Store, plan: Plan, findings: Findings) -> None:
         _refuse_differences(store, earlier, findings.fingerprint)
     elif earlier != findings.fingerprint or store.config().framework != plan.config.framework:
         earlier = {}
-        store.queue("UPDATE pairs SET playable = NULL, set_aside = 0, streak = 0")
+        store.forget_surveys()
 
     config = plan.config.model_dump(exclude_unset=True, exclude={"time"})
     config |= {"games": findings.games, "agents": findings.agents}
     before = store.config()
     if (before.games, before.agents) != (findings.games, findings.agents):
         _select_pairs(store, findings, before)
-    if before.allocator_in_use() != plan.config.allocator_in_use():
-        store.queue(FORGET_ASSESSMENT)
     store.set_meta("config", config)
     store.set_meta("folder", plan.spec.folder)
     store.set_meta("fingerprint", earlier | findings.fingerprint)
@@ -115,19 +113,7 @@ def _select_pairs(store: Store, findings: Findings, before: Config) -> None:
         log.info(
             "No longer named, so not played (their results stay): %s", some_of(sorted(dropped))
         )
-    store.queue("UPDATE pairs SET selected = 0")
-    for game in findings.games:
-        for agent in findings.agents:
-            store.queue(
-                "INSERT INTO pairs (game, agent, selected) VALUES (?, ?, 1) "
-                "ON CONFLICT (game, agent) DO UPDATE SET selected = 1",
-                *(game, agent),
-            )
-
-
-def _has_played(store: Store) -> bool:
-    """Until a match has been played here, no set-up is at stake. Voided ones may come back."""
-    return bool(store.query("SELECT 1 FROM sources WHERE file IS NULL LIMIT 1"))
+    store.select_pairs(findings.games, findings.agents)
 
 
 def _refuse_differences(store: Store, before: dict[str, Any], now: dict[str, Any]) -> None:

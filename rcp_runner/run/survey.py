@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Iterable
 
 from rcp_runner.contracts.executor import Outcome
-from rcp_runner.run.journal import Journal
 from rcp_runner.run.pair import Pair
+from rcp_runner.store.journal import Journal
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Survey:
             return [pair for pair in pairs if pair.agent in agents]
         if outcome.status != "lost":
             self._attempts[game] += 1
-            self._journal.failed(game, None, None, outcome)
+            self._journal.survey_failed(game, outcome)
         if self._attempts[game] < _MOST_ATTEMPTS:
             self.waiting.append(game)
             return []

@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from rcp_runner.store import database
-from rcp_runner.store.reader import CampaignReader, PairRow, SourceRow
-from rcp_runner.store.writer import FORGET_ASSESSMENT, Store
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import PairRow, SourceRow
+from rcp_runner.store.writer import Store
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
 from rcp_runner.tables.options import TableOptions
 from rcp_runner.tables.reader import Row, open_table
@@ -177,7 +178,6 @@ def _record(
         )
         if earlier and not again and any(sums.seeds for sums in contents.pairs.values()):
             _notice_known_seeds(connection, path, contents, source)
-        connection.execute(FORGET_ASSESSMENT)
     games, agents = (list(dict.fromkeys(names)) for names in zip(*contents.pairs, strict=True))
     for kind, names in (("game", games), ("agent", agents)):
         _warn_of_new_names(kind, names, known)

@@ -1,123 +1,36 @@
 """Reads a campaign, also while it runs. No query holds the file for long."""
 
+import itertools
 import json
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self, TypeVar
 
 from rcp_runner.config.keys import Config
-from rcp_runner.stats.tallies import Tally
-from rcp_runner.store import database
+from rcp_runner.store import database, soundness
+from rcp_runner.store.rows import (
+    FailureRow,
+    HostRow,
+    MatchRow,
+    PairingRow,
+    PairRow,
+    PendingRow,
+    RunRow,
+    SeatingRow,
+    SourceRow,
+    VoidRow,
+)
+
+T = TypeVar("T")
 
 _PAGE_ROWS = 5_000
 _LARGEST_FILE_VERIFIED = 20_000_000
-
-
-class PairRow(NamedTuple):
-    id: int
-    game: str
-    agent: str
-    selected: bool
-    playable: bool | None
-    """None until the adapter has been asked."""
-    set_aside: bool
-    streak: int
-    """Failures since the last result."""
-    next_number: int
-    matches: int
-    total: float
-    squares: float
-    cost_total: float
-    costed: int
-    forfeits: int
-    played: int
-    """The matches that were not imported."""
-    wall: float
-
-    @property
-    def tally(self) -> Tally:
-        return Tally(self.matches, self.total, self.squares, self.cost_total, self.costed)
-
-    @property
-    def in_play(self) -> bool:
-        return bool(self.selected and self.playable and not self.set_aside)
-
-    @property
-    def counts(self) -> bool:
-        """Whether the pair belongs in the results: it has matches, or will have."""
-        return bool(self.matches or self.in_play)
-
-    @property
-    def unsurveyed(self) -> bool:
-        return bool(self.selected and self.playable is None and not self.set_aside)
-
-
-class MatchRow(NamedTuple):
-    """One match, or an imported row whose `reward` and `cost` are means of `count` matches."""
-
-    id: int
-    game: str
-    agent: str
-    reward: float
-    cost: float | None
-    seed: int | None
-    number: int | None
-    count: int  # type: ignore[assignment]
-    forfeit: bool
-    wall: float | None
-    cpu: float | None
-    finished: float
-    """Unix time."""
-    host: str | None
-    versions: str | None
-    """JSON, as are the details."""
-    details: str | None
-    imported_from: str | None
-
-
-class SourceRow(NamedTuple):
-    """Where matches came from: a host with certain versions, or an imported file."""
-
-    id: int
-    host: str | None
-    versions: str | None
-    file: str | None
-    digest: str | None
-    added: float
-    matches: int
-    starved: int
-    wall: float
-    cpu: float
-
-
-class FailureRow(NamedTuple):
-    """The failures of one pair on one host, with the last of them."""
-
-    game: str
-    agent: str | None
-    """None where the game itself could not be examined."""
-    host: str
-    failures: int
-    kind: str
-    at: float
-    message: str
-
-
-class RunRow(NamedTuple):
-    started: float
-    ended: float | None
-    ending: str | None
-    host: str
-    allocator: str
-    version: str
-
-
-class VoidRow(NamedTuple):
-    id: int
-    at: float
-    description: str
-    matches: int
+_MATCHES = """
+SELECT m.id, own.game, own.agent, reward, cost, seed, number, count, forfeit, m.wall, m.cpu,
+       finished, host, versions, details, file, other.agent, seat
+FROM matches AS m CROSS JOIN pairs AS own ON own.id = pair CROSS JOIN sources ON sources.id = source
+LEFT JOIN pairs AS other ON other.id = m.opponent
+"""
 
 
 class CampaignReader:
@@ -139,71 +52,172 @@ class CampaignReader:
         self._connection.close()
 
     def _prepare(self) -> None:
-        self.query("PRAGMA query_only = ON")
-        if (self.folder / database.FILE_NAME).stat().st_size <= _LARGEST_FILE_VERIFIED:
+        if self._is_small():
             self.verify()
+        self._attempt(lambda: database.view_as_current(self._connection))
+        self.query("PRAGMA query_only = ON")
+
+    def _is_small(self) -> bool:
+        return (self.folder / database.FILE_NAME).stat().st_size <= _LARGEST_FILE_VERIFIED
+
+    def _attempt(self, action: Callable[[], T]) -> T:
+        try:
+            return action()
+        except database.ERRORS as error:
+            raise database.explain(self.folder, error) from None
 
     def verify(self) -> None:
         """Look at every page for damage."""
-        if (verdict := self.query("PRAGMA quick_check(1)")[0][0]) != "ok":
-            raise database.damaged(self.folder, verdict.splitlines()[-1])
+        if fault := soundness.first_fault(self.query, log_too=self._is_small()):
+            raise database.damaged(self.folder, fault)
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        try:
-            return self._connection.execute(sql, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise database.explain(self.folder, error) from None
+        """For this folder's modules. Everything else uses a named query."""
+        return self._attempt(lambda: self._connection.execute(sql, parameters).fetchall())
 
     def meta(self, key: str) -> Any:
         """The value under this key of the meta table, or None."""
         rows = self.query("SELECT value FROM meta WHERE key = ?", [key])
+        return self.decode(rows[0][0]) if rows else None
+
+    def decode(self, stored: str) -> Any:
+        """The value of some JSON that the campaign holds, with None for NaN and infinities."""
         try:
-            return json.loads(rows[0][0]) if rows else None
-        except ValueError as error:
+            return json.loads(stored, parse_constant=lambda _: None)
+        except (ValueError, TypeError) as error:
             raise database.damaged(self.folder, error) from None
 
     def config(self) -> Config:
         """What the last run was asked for; the defaults if there has been none."""
         return Config(**self.meta("config") or {})
 
+    def owner(self) -> dict[str, Any] | None:
+        """The host, pid and token of the last process to write."""
+        owner: dict[str, Any] | None = self.meta("owner")
+        if owner is not None and not {"host", "pid", "token"} <= set(owner):
+            raise database.damaged(self.folder, "its owner cannot be read")
+        return owner
+
+    def has_run(self) -> bool:
+        """False for a campaign that holds only imports."""
+        return self.meta("config") is not None
+
+    def has_played(self) -> bool:
+        """Whether a match was ever played here. Voided ones count, since they may come back."""
+        return self._any("sources WHERE file IS NULL")
+
+    def is_tournament(self) -> bool:
+        return self._any("seatings") or self.config().tournament
+
+    def has_summed_rows(self) -> bool:
+        imported = self._any("sources WHERE file IS NOT NULL AND matches")
+        return imported and self._any("matches WHERE count > 1 AND void IS NULL")
+
+    def match_count(self) -> int:
+        return int(self.query("SELECT total(matches) FROM sources")[0][0])
+
+    def newest_match(self) -> int:
+        """The id of the last row of the log, or 0."""
+        return int(self.query("SELECT coalesce(max(id), 0) FROM matches")[0][0])
+
     def pairs(self) -> list[PairRow]:
-        return list(map(PairRow._make, self.query(_select(PairRow, "pairs"))))
+        return self._rows(PairRow, "pairs ORDER BY id")
+
+    def seatings(self) -> list[SeatingRow]:
+        return self._rows(SeatingRow, "seatings WHERE matches")
+
+    def pairings(self) -> list[PairingRow]:
+        return self._rows(PairingRow, "pairings")
+
+    def pending(self) -> list[PendingRow]:
+        """In the order of their issue."""
+        return self._rows(PendingRow, "pending ORDER BY position")
 
     def sources(self) -> list[SourceRow]:
-        return list(map(SourceRow._make, self.query(_select(SourceRow, "sources"))))
+        return self._rows(SourceRow, "sources ORDER BY id")
 
     def runs(self) -> list[RunRow]:
-        return list(map(RunRow._make, self.query(_select(RunRow, "runs"))))
+        return self._rows(RunRow, "runs ORDER BY id")
 
     def voids(self) -> list[VoidRow]:
-        return list(map(VoidRow._make, self.query(_select(VoidRow, "voids"))))
+        return self._rows(VoidRow, "voids ORDER BY id")
 
-    def estimates(self) -> list[tuple[int, float, float]]:
-        """(matches, Unix time, estimated regret) as runs noted them since the last void."""
-        return self.query("SELECT matches, at, regret FROM estimates ORDER BY matches")
+    def hosts(self) -> list[HostRow]:
+        rows = self.query(
+            "SELECT host, sum(matches), sum(starved), sum(wall), sum(cpu) FROM sources "
+            "WHERE file IS NULL GROUP BY host HAVING sum(matches) ORDER BY host"
+        )
+        return list(map(HostRow._make, rows))
+
+    def estimates(self) -> dict[int, float]:
+        """The estimated regret by number of matches, as runs noted it for today's question."""
+        return dict(self.query("SELECT matches, regret FROM estimates"))
 
     def failures(self) -> list[FailureRow]:
         """Most frequent first."""
         rows = self.query(
-            "SELECT game, agent, host, n, kind, at, message FROM failures JOIN "
-            "(SELECT max(id) AS id, count(*) AS n FROM failures GROUP BY game, agent, host) "
+            "SELECT game, agent, host, n, kind, at, message, opponent FROM failures JOIN (SELECT "
+            "max(id) AS id, count(*) AS n FROM failures GROUP BY game, agent, opponent, host) "
             "USING (id) ORDER BY n DESC, id DESC"
         )
         return list(map(FailureRow._make, rows))
 
-    def matches(self) -> Iterator[MatchRow]:
-        """The matches recorded by now, oldest first, read a page at a time."""
-        newest = self.query("SELECT coalesce(max(id), 0) FROM matches")[0][0]
-        for start in range(0, newest, _PAGE_ROWS):
-            page = self.query(
-                "SELECT m.id, game, agent, reward, cost, seed, number, count, forfeit, m.wall, "
-                "m.cpu, finished, host, versions, details, file FROM matches AS m "
-                "CROSS JOIN pairs ON pairs.id = pair CROSS JOIN sources ON sources.id = source "
-                "WHERE m.id > ? AND m.id <= ? AND void IS NULL ORDER BY m.id",
-                [start, min(start + _PAGE_ROWS, newest)],
-            )
+    def playing_period(self) -> tuple[float, float]:
+        """When the first and the last of the played matches ended. There must be one."""
+        query = "SELECT finished FROM matches WHERE void IS NULL AND wall IS NOT NULL ORDER BY id"
+        first, last = (self.query(f"{query} {end} LIMIT 1")[0][0] for end in ("ASC", "DESC"))
+        return first, last
+
+    def match(self, match_id: int) -> tuple[MatchRow, int | None] | None:
+        """One match, void or not, with the void that withdrew it."""
+        if not (rows := self.query(f"{_MATCHES} WHERE m.id = ?", [match_id])):
+            return None
+        ((void,),) = self.query("SELECT void FROM matches WHERE id = ?", [match_id])
+        return MatchRow._make(rows[0]), void
+
+    def matches(self, newest: int | None = None) -> Iterator[MatchRow]:
+        """The matches up to the id `newest`, by default all by now, oldest first."""
+        query = f"{_MATCHES} WHERE m.id > ? AND m.id <= ? AND void IS NULL ORDER BY m.id"
+        for page in self._pages(query, _PAGE_ROWS, newest):
             yield from map(MatchRow._make, page)
 
+    def numbered_rewards(self) -> dict[int, dict[int, float | None]]:
+        """By pair and then number. A match that was skipped has None."""
+        rewards: dict[int, dict[int, float | None]] = {}
+        query = (
+            "SELECT pair, number, reward FROM matches "
+            "WHERE id > ? AND id <= ? AND void IS NULL AND number IS NOT NULL"
+        )
+        skipped = self.query("SELECT pair, number, NULL FROM pending WHERE skipped")
+        for page in itertools.chain([skipped], self._pages(query, _PAGE_ROWS, None)):
+            for pair, number, reward in page:
+                rewards.setdefault(pair, {})[number] = reward
+        return rewards
 
-def _select(row: Any, table: str) -> str:
-    return f"SELECT {', '.join(row._fields)} FROM {table} ORDER BY id"
+    def distinct_details(self, newest: int) -> Iterator[str]:
+        """The details of the matches up to the id `newest`, without most repeats."""
+        query = (
+            "SELECT DISTINCT details FROM matches "
+            "WHERE id > ? AND id <= ? AND void IS NULL AND details IS NOT NULL"
+        )
+        for page in self._pages(query, _PAGE_ROWS, newest):
+            yield from (details for (details,) in page)
+
+    def tallies_in_order(self, rows: int) -> Iterator[list[tuple[float, ...]]]:
+        """The log in pages of about `rows`: a pair's id, then the fields of a `Tally`."""
+        query = (
+            "SELECT pair, matches, total, squares, cost_total, costed FROM addends "
+            "WHERE id > ? AND id <= ?"
+        )
+        return self._pages(query, rows, None)
+
+    def _pages(self, query: str, rows: int, newest: int | None) -> Iterator[list[Any]]:
+        newest = self.newest_match() if newest is None else newest
+        for start in range(0, newest, rows):
+            yield self.query(query, [start, min(start + rows, newest)])
+
+    def _rows(self, kind: Any, source: str) -> list[Any]:
+        return list(map(kind._make, self.query(f"SELECT {', '.join(kind._fields)} FROM {source}")))
+
+    def _any(self, source: str) -> bool:
+        return bool(self.query(f"SELECT 1 FROM {source} LIMIT 1"))

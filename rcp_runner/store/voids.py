@@ -5,18 +5,20 @@ import sqlite3
 import time
 from dataclasses import dataclass, fields
 from datetime import datetime
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from rcp_runner.contracts import fingerprints
 from rcp_runner.store.reader import CampaignReader
-from rcp_runner.store.writer import FORGET_ASSESSMENT, Store
+from rcp_runner.store.writer import Store
 from rcp_runner.support.errors import SetupError, unknown_name
+from rcp_runner.support.names import choose
 
-_PAIR_SUMS = ("matches", "total", "squares", "cost_total", "costed", "forfeits", "played", "wall")
+_SEATING_SUMS = ("matches", "total", "squares", "cost_total", "costed", "played", "wall")
+_PAIR_SUMS = (*_SEATING_SUMS, "forfeits", "overrun", "retries")
 _SOURCE_SUMS = ("matches", "starved", "wall", "cpu")
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
-_VOIDED = "SELECT pair, number FROM matches WHERE void = ? AND number IS NOT NULL"
+_VOIDED = (
+    "SELECT pair, coalesce(opponent, 0), number FROM matches WHERE void = ? AND number IS NOT NULL"
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def void(folder: Path, selection: Selection) -> tuple[int, int]:
             connection.execute(f"UPDATE matches SET void = ? WHERE {where}", [number, *values])
             # Their pairs will meet the same seeds again, as the other agents did.
             connection.execute(f"INSERT OR IGNORE INTO vacancies {_VOIDED}", [number])
-            _recount(connection)
+            recount(connection)
     return int(number or 0), matches
 
 
@@ -75,15 +77,17 @@ def undo(folder: Path, number: int) -> int:
         if number not in known:
             raise unknown_name("void", str(number), map(str, known))
         ((then,),) = store.query("SELECT fingerprint FROM voids WHERE id = ?", [number])
-        if different := fingerprints.differences(json.loads(then), store.meta("fingerprint") or {}):
+        if different := fingerprints.differences(
+            store.decode(then), store.meta("fingerprint") or {}
+        ):
             raise SetupError(f"Void {number} cannot be undone, because since then {different}.")
         with store.transaction() as connection:
             connection.execute(
-                f"DELETE FROM vacancies WHERE (pair, number) IN ({_VOIDED})", [number]
+                f"DELETE FROM vacancies WHERE (pair, opponent, number) IN ({_VOIDED})", [number]
             )
             connection.execute("UPDATE matches SET void = NULL WHERE void = ?", [number])
             connection.execute("DELETE FROM voids WHERE id = ?", [number])
-            _recount(connection)
+            recount(connection)
     return known[number]
 
 
@@ -96,16 +100,16 @@ def _conditions(reader: CampaignReader, selection: Selection) -> tuple[str, list
         raise SetupError("Say which matches to void, for example with --host, --game or --since.")
     pairs, sources = reader.pairs(), reader.sources()
     conditions, values = ["void IS NULL"], list[object]()
-    for kind, column, patterns, names in (
-        ("game", "pair", selection.game, {pair.id: pair.game for pair in pairs}),
-        ("agent", "pair", selection.agent, {pair.id: pair.agent for pair in pairs}),
-        ("host", "source", selection.host, {s.id: s.host for s in sources if s.host}),
-        ("import", "source", selection.imported, {s.id: s.file for s in sources if s.file}),
+    for kind, columns, patterns, names in (
+        ("game", ["pair"], selection.game, {pair.id: pair.game for pair in pairs}),
+        ("agent", ["pair", "opponent"], selection.agent, {pair.id: pair.agent for pair in pairs}),
+        ("host", ["source"], selection.host, {s.id: s.host for s in sources if s.host}),
+        ("import", ["source"], selection.imported, {s.id: s.file for s in sources if s.file}),
     ):
         if patterns:
-            chosen = _matching(kind, patterns, set(names.values()))
-            conditions.append(f"{column} {_IN_LIST}")
-            values.append(json.dumps([key for key, name in names.items() if name in chosen]))
+            chosen = set(choose(kind, patterns, dict.fromkeys(names.values())))
+            ids = ",".join(str(key) for key, name in names.items() if name in chosen)
+            conditions.append(f"({' OR '.join(f'{column} IN ({ids})' for column in columns)})")
     for comparison, moment in ((">=", selection.since), ("<", selection.until)):
         if moment:
             conditions.append(f"finished {comparison} ?")
@@ -113,24 +117,20 @@ def _conditions(reader: CampaignReader, selection: Selection) -> tuple[str, list
     return " AND ".join(conditions + ["starved"] * selection.starved), values
 
 
-def _matching(kind: str, patterns: tuple[str, ...], names: set[str]) -> set[str]:
-    chosen: set[str] = set()
-    for pattern in patterns:
-        found = names & {pattern} or {name for name in names if fnmatchcase(name, pattern)}
-        if not found:
-            raise unknown_name(kind, pattern, names)
-        chosen |= found
-    return chosen
-
-
-def _recount(connection: sqlite3.Connection) -> None:
+def recount(connection: sqlite3.Connection) -> None:
     """Sum the log afresh: subtracting would leave rounding errors as a trace of the voided."""
-    for table, key, sums in (("pairs", "pair", _PAIR_SUMS), ("sources", "source", _SOURCE_SUMS)):
+    seating = {name: name for name in ("pair", "opponent", "seat")}
+    for table, keys, sums, views in (
+        ("pairs", {"id": "pair"}, _PAIR_SUMS, ["addends", "opposite_addends"]),
+        ("sources", {"id": "source"}, _SOURCE_SUMS, ["addends"]),
+        ("seatings", seating, _SEATING_SUMS, ["addends WHERE opponent IS NOT NULL"]),
+    ):
         connection.execute(f"UPDATE {table} SET {', '.join(f'{name} = 0' for name in sums)}")
-        connection.execute(
-            f"UPDATE {table} SET {', '.join(f'{name} = fresh.{name}' for name in sums)} FROM "
-            f"(SELECT {key}, {', '.join(f'sum({name}) AS {name}' for name in sums)} "
-            f"FROM addends GROUP BY {key}) AS fresh WHERE {table}.id = fresh.{key}"
-        )
-    connection.execute(FORGET_ASSESSMENT)
+        group = ", ".join(keys.values())
+        totals = ", ".join(f"sum({name})" for name in sums)
+        additions = ", ".join(f"{name} = {name} + ?" for name in sums)
+        row = " AND ".join(f"{column} = ?" for column in keys)
+        for view in views:
+            fresh = connection.execute(f"SELECT {totals}, {group} FROM {view} GROUP BY {group}")
+            connection.executemany(f"UPDATE {table} SET {additions} WHERE {row}", fresh.fetchall())
     connection.execute("DELETE FROM estimates")

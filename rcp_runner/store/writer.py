@@ -7,7 +7,7 @@ import socket
 import sqlite3
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,11 +19,10 @@ from rcp_runner.support.errors import RcpError, SetupError
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
 
 FULL_DISK_PATIENCE_SECONDS = 15.0
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
-FORGET_ASSESSMENT = "DELETE FROM meta WHERE key = 'assessment'"
-"""For changes that make the stored one wrong rather than just old."""
 _SET_META = "INSERT OR REPLACE INTO meta VALUES (?, ?)"
 
 
@@ -37,7 +36,7 @@ class Store(CampaignReader):
         self, folder: Path, *, create: bool = False, on_wait: Callable[[], None] = lambda: None
     ) -> None:
         self._on_wait = on_wait
-        self._queued: list[tuple[str, Sequence[Any]]] = []
+        self._queued: list[tuple[str, Parameters]] = []
         if not create and not database.exists(folder):
             raise database.missing(folder)
         try:
@@ -68,23 +67,57 @@ class Store(CampaignReader):
         # readers in between our attempts: while SQLite waits to write, it shuts new ones out.
         for pragma in ("journal_mode = DELETE", "synchronous = FULL", "busy_timeout = 250"):
             self.query(f"PRAGMA {pragma}")
-        self._owner = self.meta("owner")
+        self._owner = self.owner()
         ownership.wait_out(self.folder, self._owner)
         self.verify()
         owner = {"host": socket.gethostname(), "pid": os.getpid(), "token": uuid.uuid4().hex}
         self.set_meta("owner", owner)
         self.commit()
         self._owner = owner
+        self._attempt(lambda: database.migrate(self._connection))
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        return self._patiently(lambda: self._connection.execute(sql, parameters).fetchall())
-
-    def queue(self, sql: str, *parameters: Any) -> None:
+    def queue(self, sql: str, parameters: Parameters = ()) -> None:
         """Add a statement to the next commit. It must be harmless to run that commit twice."""
         self._queued.append((sql, parameters))
 
     def set_meta(self, key: str, value: Any) -> None:
-        self.queue(_SET_META, key, json.dumps(value, default=str))
+        self.queue(_SET_META, [key, json.dumps(value, default=str)])
+
+    def select_pairs(self, games: Iterable[str], agents: Sequence[str]) -> None:
+        """Make these the pairs that are played and judged."""
+        self.queue("UPDATE pairs SET selected = 0")
+        for game in games:
+            for agent in agents:
+                self.queue(
+                    "INSERT INTO pairs (game, agent, selected) VALUES (?, ?, 1) "
+                    "ON CONFLICT (game, agent) DO UPDATE SET selected = 1",
+                    [game, agent],
+                )
+
+    def forget_surveys(self) -> None:
+        """Have the adapter asked again about every pair."""
+        self.queue("UPDATE pairs SET playable = NULL")
+        self.retry()
+
+    def reopen_refusals(self, pair_ids: Iterable[int]) -> None:
+        """Have the adapter asked again about those of these pairs that it refused."""
+        for pair in pair_ids:
+            self.queue("UPDATE pairs SET playable = NULL WHERE id = ? AND playable = 0", [pair])
+
+    def retry(self) -> None:
+        """Bring back all that was set aside or skipped, and hold no failure against it."""
+        for table in ("pairs", "pairings"):
+            self.queue(f"UPDATE {table} SET streak = 0, set_aside = 0 WHERE streak OR set_aside")
+        self.queue("UPDATE pending SET skipped = 0, failures = 0")
+
+    def note_estimate(self, question: str, matches: int, regret: float) -> None:
+        """Add to the history of the estimated regret, which starts again with a new `question`."""
+        if self.meta("question") not in (None, question):
+            self.queue("DELETE FROM estimates")
+        self.set_meta("question", question)
+        self.queue(
+            "INSERT OR REPLACE INTO estimates VALUES (?, ?, ?)", [matches, time.time(), regret]
+        )
 
     def commit(self) -> None:
         """Write all that is queued, or none of it."""
@@ -99,13 +132,13 @@ class Store(CampaignReader):
                 self._connection.rollback()
 
         if self._queued:
-            self._patiently(attempt)
+            self._attempt(attempt)
             self._queued.clear()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """For changes too large to queue. They are undone if the block raises."""
-        self._patiently(self._begin)
+        self._attempt(self._begin)
         try:
             yield self._connection
             self._connection.commit()
@@ -116,19 +149,19 @@ class Store(CampaignReader):
 
     def _begin(self) -> None:
         self._connection.execute("BEGIN EXCLUSIVE")
-        if (owner := self.meta("owner")) != self._owner:
+        if (owner := self.owner()) and owner != self._owner:
             self._connection.rollback()
             raise RcpError(
                 f"Process {owner['pid']} on {owner['host']} has taken over the campaign in "
                 f"{self.folder}, so this one has stopped without writing more."
             )
 
-    def _patiently(self, attempt: Callable[[], T]) -> T:
+    def _attempt(self, action: Callable[[], T]) -> T:
         started, warned = time.monotonic(), False
         while True:
             try:
-                return attempt()
-            except sqlite3.Error as error:
+                return action()
+            except database.ERRORS as error:
                 code, waited = database.error_code(error), time.monotonic() - started
                 may_clear = code in _DISK_ERRORS and waited < FULL_DISK_PATIENCE_SECONDS
                 if code != sqlite3.SQLITE_BUSY and not may_clear:

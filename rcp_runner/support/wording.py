@@ -18,3 +18,8 @@ def some_of(names: Sequence[str], most: int = 10) -> str:
     """The first few names, and how many others there are."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def percent(chance: float | None) -> str:
+    """Rounded down, so that 94.6% is not shown as the 95% that settles a game."""
+    return "-" if chance is None else f"{min(int(chance * 100 + 1e-6), 99)}%"

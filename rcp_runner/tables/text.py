@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
-from typing import TextIO
+from typing import IO
 
 # Spreadsheets run what starts with these signs, and the reader trims spaces. Looking past
 # apostrophes tells a guarded name from one that only looks guarded.
@@ -20,7 +20,7 @@ def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.search(cell[1:]) else cell.rstrip()
 
 
-def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+def write_csv(stream: IO[str], header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """Every string is escaped, so pass numbers as numbers. None becomes an empty cell."""
     plain = csv.writer(stream, lineterminator="\n")
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)

@@ -3,7 +3,7 @@ from scipy.stats import binomtest
 
 from rcp_runner.analysis.assessment import Assessment
 from rcp_runner.analysis.standings import standings
-from rcp_runner.store.reader import PairRow
+from rcp_runner.store.rows import PairRow
 
 
 def standing(*records, best=None, by_mean=True):

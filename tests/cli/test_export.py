@@ -9,7 +9,7 @@ import pytest
 
 from rcp_runner import read_campaign, run_campaign
 from rcp_runner.analysis.status import read_status
-from rcp_runner.cli import summary
+from rcp_runner.cli.status_json import as_json
 from rcp_runner.store import voids
 from rcp_runner.store.imports import import_table
 from rcp_runner.tables.options import TableOptions
@@ -60,7 +60,7 @@ def test_all_columns_are_nested_in_json_and_text_in_csv(rcp, played, tmp_path):
 
 def test_best_agrees_with_status(rcp, played):
     best = json.loads(rcp("export", played, "--table", "best", "--json").stdout)
-    games = summary.as_json(read_status(played))["games"]
+    games = as_json(read_status(played))["games"]
     assert len(best) == 3
     assert [(b["game"], b["agent"], b["mean"], b["verdict"]) for b in best] == [
         (g["game"], g["best"], g["mean"], g["verdict"]) for g in games

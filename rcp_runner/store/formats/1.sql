@@ -1,4 +1,4 @@
--- Format 1. docs/campaign-format.md describes every column.
+-- Format 1. Each later format is a step from the one before; a new campaign takes them all.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 

@@ -1,14 +1,16 @@
-"""A campaign's status, as text and as JSON."""
+"""A campaign's status, as text."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
-from rcp_runner.analysis.standings import PairResult, Standing
+from rcp_runner.analysis.advice import advise
+from rcp_runner.analysis.caveats import overrun
 from rcp_runner.analysis.status import Status
-from rcp_runner.cli.text import columns, printable
+from rcp_runner.cli import answer_table
+from rcp_runner.cli.text import columns, printable, wrapped
+from rcp_runner.store.rows import FailureRow
 from rcp_runner.support.durations import format_duration
 from rcp_runner.support.wording import counted, matches_played, some_of
 
@@ -17,87 +19,30 @@ _MESSAGE_WIDTH = 200
 
 
 def as_text(status: Status) -> str:
-    sections = (_standings(status), _totals(status), _failures(status), _notes(status))
+    tables = (answer_table.games_table(status), answer_table.agents_table(status))
+    prose = (answer_table.caveats(status), _totals(status), _notes(status))
+    caveats, totals, notes = (map(wrapped, lines) for lines in prose)
+    sections = (*tables, caveats, totals, _failures(status), notes, _advice(status))
     return "\n\n".join(filter(None, ("\n".join(section) for section in sections)))
-
-
-def as_json(status: Status) -> dict[str, Any]:
-    return {
-        "framework": status.framework,
-        "allocator": status.config.allocator_in_use(),
-        "matches": status.matches,
-        "budget": status.config.matches,
-        "finished": status.finished,
-        "running": status.owner is not None,
-        "owner": status.owner,
-        "estimated_regret": status.regret,
-        "forfeits": sum(pair.forfeits for pair in status.pairs),
-        "failures": sum(row.failures for row in status.failures),
-        "skipped": status.skipped,
-        "voided": sum(void.matches for void in status.voids),
-        "games_to_examine": status.games_to_examine,
-        "unplayable_games": status.unplayable_games,
-        "games": [_standing_json(standing) for standing in status.standings],
-        "set_aside": [{"game": pair.game, "agent": pair.agent} for pair in status.set_aside],
-        "failures_by_pair": [row._asdict() for row in status.failures],
-        "hosts": [row._asdict() for row in status.hosts],
-        "voids": [row._asdict() for row in status.voids],
-        "warnings": list(_starvation(status)),
-    }
 
 
 def regret_holders(by_game: dict[str, float]) -> str:
     """Names the games that hold most of the regret, to follow its figure."""
     total = sum(by_game.values())
-    if len(by_game) < 2 or not total:
+    if len(set(by_game.values())) < 2:
         return ""
     most = heapq.nlargest(3, by_game, key=by_game.__getitem__)
     return ", most in " + ", ".join(f"{printable(g)} ({by_game[g] / total:.0%})" for g in most)
-
-
-def _standing_json(standing: Standing) -> dict[str, Any]:
-    best, runner_up = standing.best, standing.runner_up
-    return {
-        "game": standing.game,
-        "best": best and best.agent,
-        "mean": best and best.mean,
-        "lower": best and best.lower,
-        "upper": best and best.upper,
-        "matches": best.matches if best else 0,
-        "runner_up": runner_up and runner_up.agent,
-        "runner_up_mean": runner_up and runner_up.mean,
-        "verdict": standing.verdict,
-        "estimated_regret": standing.regret,
-    }
-
-
-def _standings(status: Status) -> Iterator[str]:
-    rows = [
-        (
-            *(standing.game, best.agent, _mean(best), f"{best.lower:.2f}-{best.upper:.2f}"),
-            f"{best.matches:,}",
-            f"{second.agent} ({_mean(second)})" if (second := standing.runner_up) else "-",
-            standing.verdict,
-        )
-        for standing in status.standings
-        if (best := standing.best)
-    ]
-    if rows:
-        header = ("game", "best agent", "mean", "interval", "matches", "runner-up", "verdict")
-        yield columns(header, rows, right="mean matches")
-        yield "Intervals (95% Wilson) are descriptive: adaptive sampling voids their guarantee."
-
-
-def _mean(pair: PairResult) -> str:
-    return "-" if pair.mean is None else f"{pair.mean:.3f}"
 
 
 def _totals(status: Status) -> Iterator[str]:
     state = "finished" if status.finished else "not running"
     if status.owner:
         state = f"running as process {status.owner['pid']} on {status.owner['host']}"
-    about = f"{status.framework}, {status.config.allocator_in_use()}"
-    yield printable(f"{status.folder} ({about if status.framework else 'imports only'}): {state}")
+    config = status.config
+    about = [status.framework, config.allocator_in_use()] if status.framework else ["imports only"]
+    about += ["tournament"] * config.tournament + [f"goal {config.goal}"] * (config.goal != "best")
+    yield printable(f"{status.folder} ({', '.join(about)}): {state}")
     forfeits = sum(pair.forfeits for pair in status.pairs)
     yield (
         f"{matches_played(status.matches, status.config.matches)}, "
@@ -105,12 +50,12 @@ def _totals(status: Status) -> Iterator[str]:
         f"{counted(forfeits, 'forfeit')}, "
         f"{counted(sum(row.failures for row in status.failures), 'failure')}"
     )
-    verdicts = Counter(s.verdict if s.best else "unplayed" for s in status.standings)
+    verdicts = Counter("unplayed" if s.chance is None else s.verdict for s in status.standings)
     verdicts["to examine"] = status.games_to_examine
     verdicts["that no agent can play"] = len(status.unplayable_games)
     yield "Games: " + ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.most_common() if n)
     if status.regret is not None:
-        by_game = {s.game: s.regret for s in status.standings if s.regret is not None}
+        by_game = status.assessment.regret
         yield f"Estimated regret: {status.regret:.2g}{regret_holders(by_game)}"
 
 
@@ -118,7 +63,7 @@ def _failures(status: Status) -> Iterator[str]:
     if not status.failures:
         return
     rows = [
-        (row.game, row.agent or "-", row.host, row.failures, _one_line(row.message))
+        (row.game, _sides(row), row.host, row.failures, _one_line(row.message))
         for row in status.failures[:_MOST_LISTED]
     ]
     yield columns(("game", "agent", "host", "failures", "last error"), rows, right="failures")
@@ -132,6 +77,10 @@ def _failures(status: Status) -> Iterator[str]:
         yield printable("Failures by host: " + ", ".join(f"{host} {n:,}" for host, n in worst))
 
 
+def _sides(row: FailureRow) -> str:
+    return " against ".join(filter(None, [row.agent, row.opponent])) or "-"
+
+
 def _one_line(message: str) -> str:
     """The start says what happened, and the end usually says why."""
     line, half = " ".join(message.split()), _MESSAGE_WIDTH // 2
@@ -139,6 +88,7 @@ def _one_line(message: str) -> str:
 
 
 def _notes(status: Status) -> Iterator[str]:
+    yield from _unjudged(status)
     if aside := status.set_aside:
         names = some_of([f"{pair.agent} in {pair.game}" for pair in aside])
         yield f"Set aside after repeated failures (--retry tries them again): {printable(names)}"
@@ -151,11 +101,32 @@ def _notes(status: Status) -> Iterator[str]:
         yield printable(
             f"Void {void.id} ({day}): {counted(void.matches, 'match')}, {void.description}"
         )
-    for warning in _starvation(status):
+    for warning in warnings(status):
         yield printable(f"Warning: {warning}")
 
 
-def _starvation(status: Status) -> Iterator[str]:
+def _advice(status: Status) -> Iterator[str]:
+    advice = advise(status)
+    yield wrapped(printable(advice.standing))
+    if advice.command:
+        yield printable(f"{advice.purpose}:") + f"\n  {printable(advice.command)}"
+
+
+def _unjudged(status: Status) -> Iterator[str]:
+    games = {standing.game for standing in status.standings}
+    agents = {agent.agent for agent in status.agents}
+    matches: Counter[str] = Counter()
+    for pair in status.unjudged:
+        name = pair.agent if pair.agent not in agents else f"{pair.agent} in {pair.game}"
+        matches[name if pair.game in games else pair.game] += pair.matches
+    if matches:
+        names = some_of([f"{name} ({counted(n, 'match')})" for name, n in matches.items()])
+        yield printable(f"Kept as evidence, but not judged by the last run: {names}")
+
+
+def warnings(status: Status) -> Iterator[str]:
+    if slow := [f"{p.agent} in {p.game} ({overrun(p):,.0f}x)" for p in status.pairs if overrun(p)]:
+        yield f"Some moves took many times their limit, which nothing enforces: {some_of(slow)}."
     for host in status.hosts:
         if host.is_starved:
             yield (

@@ -1,0 +1,137 @@
+"""Where a campaign stands in a sentence or two, and the command that would take it further."""
+
+import math
+import shlex
+from typing import NamedTuple
+
+from rcp_runner.analysis.standings import SETTLED_CHANCE, Standing
+from rcp_runner.analysis.status import Status
+from rcp_runner.contracts.certificate import Comparison
+from rcp_runner.support.wording import counted, percent, some_of
+
+# A game's chance falls short by at most its regret over the margin. So a low enough total settles
+# every game; but many games share theirs, and their mean need not fall in proportion.
+_MOST_GAMES_SHARING = 5
+_LEAST_MARGIN = 0.01
+_BUDGET_GROWTH, _BUDGET_A_PAIR = 5, 200
+
+
+class Advice(NamedTuple):
+    standing: str
+    purpose: str = ""
+    """What the command is for, as words that lead up to it."""
+    command: str = ""
+
+
+class Compared(NamedTuple):
+    """What the guarantee says of one agent against another, over all the games."""
+
+    agent: str
+    other: str
+    outcome: Comparison
+    lower: float
+    upper: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.agent} against {self.other}: {self.outcome}. Its mean over the games differs "
+            f"by {self.lower:+.3f} to {self.upper:+.3f}."
+        )
+
+
+def compared(status: Status) -> Compared | None:
+    certificate = status.assessment.certificate
+    if not (certificate and certificate.compared and certificate.outcome and certificate.interval):
+        return None
+    (agent, other), (lower, upper) = certificate.compared, certificate.interval
+    outcome = certificate.outcome if not status.games_to_examine else "undecided"
+    if agent != status.config.versus:
+        return Compared(agent, other, outcome, lower, upper)
+    opposite: dict[Comparison, Comparison] = {"better": "worse", "worse": "better"}
+    return Compared(other, agent, opposite.get(outcome, outcome), -upper, -lower)
+
+
+def advise(status: Status) -> Advice:
+    if not status.matches:
+        return Advice("No match has been scored yet.", *_next_step(status, []))
+    is_certifying = status.assessment.certificate is not None
+    unsettled = [
+        standing
+        for standing in status.standings
+        if (not standing.certified if is_certifying else standing.verdict == "open")
+    ]
+    sentences = (
+        _of_guarantee(status, unsettled) if is_certifying else _of_chances(status, unsettled)
+    )
+    if status.games_to_examine:
+        sentences += f" Still to examine: {counted(status.games_to_examine, 'game')}."
+    elif not unsettled:
+        return Advice(sentences)
+    return Advice(sentences, *_next_step(status, unsettled))
+
+
+def _of_chances(status: Status, unsettled: list[Standing]) -> str:
+    games, margin = len(status.standings), f"{status.config.margin:g}"
+    if status.goal.kind == "overall":
+        if not (picked := next((s for s in status.standings if s.best), None)) or not picked.best:
+            return "There is no answer yet."
+        return (
+            f"{picked.best.agent} has the highest mean over the games. The chance that no agent "
+            f"beats it by more than {margin} is {percent(picked.chance)}, which "
+            f"{'leaves the question open' if unsettled else 'settles the question'}."
+        )
+    settled = (
+        f"{games - len(unsettled):,} of {counted(games, 'game')} settled: the answer is right to "
+        f"within {margin} with a chance of {SETTLED_CHANCE:.0%} or more."
+    )
+    if doubted := _held_by_failures(unsettled):
+        return f"{settled} Failures leave doubt in {some_of(doubted, 3)}."
+    if not unsettled:
+        return settled
+    least = min(unsettled, key=lambda standing: standing.chance or 0)
+    return f"{settled} The least sure is {least.game} ({percent(least.chance)})."
+
+
+def _of_guarantee(status: Status, unsettled: list[Standing]) -> str:
+    assert status.assessment.certificate
+    games, guarantee = len(status.standings), status.assessment.certificate.guarantee
+    if comparison := compared(status):
+        progress = str(comparison)
+    elif status.goal.kind == "overall":
+        progress = f"The answer is {'not ' if unsettled else ''}certified."
+    else:
+        progress = f"{games - len(unsettled):,} of {counted(games, 'game')} certified."
+    if doubted := _held_by_failures(unsettled):
+        progress += f" Failures leave doubt in {some_of(doubted, 3)}."
+    return f"{progress} {guarantee}" if len(unsettled) < games else progress
+
+
+def _held_by_failures(unsettled: list[Standing]) -> list[str]:
+    return [standing.game for standing in unsettled if standing.caveat_kind == "failures"]
+
+
+def _next_step(status: Status, unsettled: list[Standing]) -> tuple[str, str]:
+    if status.owner:
+        return "", ""
+    config, purpose = status.config, "To settle the rest" if status.matches else "To start"
+    words = ["rcp-run", "--campaign", str(status.folder)]
+    if not status.framework:
+        purpose += ", name the framework that played these"
+        words += ["--framework", "NAME", *["--tournament"] * config.tournament]
+    if _held_by_failures(unsettled) and (status.skipped or status.set_aside):
+        purpose, words = "Mend what fails, then", [*words, "--retry"]
+    if status.matches and not status.assessment.certificate:
+        if "allocator" in config.model_fields_set and not config.allocator.startswith("pooled"):
+            words += ["--allocator", "pooled"]
+        words += ["--until-regret", f"{_settling_regret(status):.2g}"]
+    wanted = max(_BUDGET_GROWTH * status.matches, _BUDGET_A_PAIR * len(status.snapshot.contenders))
+    if status.matches and config.matches is not None and config.matches < wanted:
+        words += ["--matches", str(round(wanted, -int(math.log10(wanted))))]
+    return purpose, shlex.join(words)
+
+
+def _settling_regret(status: Status) -> float:
+    sharing = 1 if status.goal.kind == "overall" else len(status.standings)
+    total = (1 - SETTLED_CHANCE) * max(status.config.margin, _LEAST_MARGIN)
+    target = total / min(max(sharing, 1), _MOST_GAMES_SHARING)
+    return min(target, (status.regret or math.inf) / 3)

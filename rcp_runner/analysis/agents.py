@@ -1,0 +1,98 @@
+"""How each agent does over all the games."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from rcp_runner.analysis.assessment import Assessment
+from rcp_runner.analysis.snapshot import Snapshot
+from rcp_runner.analysis.standings import Interval, Standing, interval
+
+
+class AgentResult(NamedTuple):
+    agent: str
+    mean: Interval | None
+    """Over the games, each weighing the same. One that it cannot play counts as its average."""
+    difference: Interval | None
+    """From the goal's baseline or, under `overall`, from the pick's nearest rival."""
+    games_won: float
+    """The games whose answer it is in. Agents that tie for a game share it."""
+    wins: Counter[str]
+    """The same, by verdict."""
+    games: int
+    """Those that it has played."""
+    matches: int
+    forfeits: int
+    mean_cost: float | None
+
+
+def rank_agents(
+    snapshot: Snapshot, assessment: Assessment, standings: list[Standing]
+) -> list[AgentResult]:
+    """The contending agents, from the highest estimate down."""
+    sums = {row.agent: [0.0] * 5 for row in snapshot.contenders}
+    for row in snapshot.contenders:
+        own = sums[row.agent]
+        own[0] += row.matches > 0
+        own[1] += row.matches
+        own[2] += row.forfeits
+        own[3] += row.cost_total
+        own[4] += row.costed
+    wins = {agent: Counter[str]() for agent in sums}
+    for standing in standings:
+        for agent, share in _winners(standing, snapshot).items():
+            wins[agent][standing.verdict] += share  # type: ignore[assignment]
+    numbers = {agent: number for number, agent in enumerate(assessment.agents)}
+    judgement = assessment.judgement
+
+    failed = {row.agent for row in snapshot.contenders if row.set_aside}
+
+    def result(agent: str) -> AgentResult:
+        games, matches, forfeits, cost_total, costed = sums[agent]
+        mean = difference = None
+        if (
+            (matches or agent not in failed)
+            and assessment.matches
+            and (n := numbers.get(agent)) is not None
+        ):
+            mean = interval(
+                judgement.agent_estimate.item(n),
+                judgement.agent_lower.item(n),
+                judgement.agent_upper.item(n),
+            )
+            difference = interval(
+                judgement.agent_difference.item(n),
+                judgement.agent_difference_lower.item(n),
+                judgement.agent_difference_upper.item(n),
+            )
+        return AgentResult(
+            agent=agent,
+            mean=mean,
+            difference=difference,
+            games_won=round(wins[agent].total(), 6),
+            wins=wins[agent],
+            games=int(games),
+            matches=int(matches),
+            forfeits=int(forfeits),
+            mean_cost=cost_total / costed if costed else None,
+        )
+
+    return sorted(map(result, sums), key=lambda r: (-r.mean.estimate if r.mean else 1, r.agent))
+
+
+def _winners(standing: Standing, snapshot: Snapshot) -> dict[str, float]:
+    best, runner_up = standing.best, standing.runner_up
+    if not best or snapshot.config.goal != "best":
+        return {pair.agent: 1 for pair in standing.answer}
+    if not runner_up or not (standing.verdict == "tied" or runner_up.mean == best.mean):
+        return {best.agent: 1}
+    level = [
+        pair.agent
+        for pair in standing.agents
+        if pair.mean == best.mean
+        or (standing.verdict == "tied" and _is_close(pair.estimate, best.estimate, snapshot))
+    ]
+    return dict.fromkeys(level, 1 / len(level))
+
+
+def _is_close(one: float | None, other: float | None, snapshot: Snapshot) -> bool:
+    return one is not None and other is not None and abs(one - other) <= snapshot.config.margin

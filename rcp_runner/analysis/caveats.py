@@ -1,0 +1,85 @@
+"""What failures, unplayed pairs and broken time limits could have changed in a game's answer."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, get_args
+
+from rcp_runner.analysis.assessment import Assessment
+from rcp_runner.analysis.snapshot import Snapshot, by_game
+from rcp_runner.store.rows import PairRow
+from rcp_runner.support.wording import counted, some_of
+
+GROSS_OVERRUN = 5.0
+"""How many times its limit a pair's slowest move must take, in its average match, to be shown."""
+_MOST_NAMED = 3
+
+
+CaveatKind = Literal["failures", "overruns", "allocator", "unplayed"]
+"""From the gravest down."""
+
+
+class Caveat(NamedTuple):
+    kind: CaveatKind
+    text: str
+    keeps_open: bool = False
+    """Some contender is beyond judging, so no chance can settle the game."""
+
+
+def caveats_by_game(snapshot: Snapshot, assessment: Assessment) -> dict[str, Caveat]:
+    """Only for the games that have one."""
+    doubtful = (
+        row
+        for row in snapshot.pairs
+        if row.selected
+        and row.playable != 0
+        and (not row.matches or row.set_aside or row.id in snapshot.missing or overrun(row))
+    )
+    doubts = {game: list(_doubts(rows, snapshot)) for game, rows in by_game(doubtful).items()}
+    stand_in = (
+        "picked by plain means, as results have changed since the plugin allocator "
+        f"{snapshot.config.allocator_in_use()} last ran (resume the campaign to ask it again)"
+    )
+    for game in assessment.stand_in_games:
+        doubts.setdefault(game, []).append(Caveat("allocator", stand_in))
+    caveats = {game: _joined(of_game) for game, of_game in doubts.items()}
+    if snapshot.config.goal == "overall" and caveats:
+        # All games share one answer, and so the gravest doubt about it.
+        game = min(caveats, key=lambda g: (not caveats[g].keeps_open, _gravity(caveats[g])))
+        shared = caveats[game]._replace(text=f"in {game}, {caveats[game].text}")
+        others = {g: _joined([shared, own]) for g, own in caveats.items() if g != game}
+        caveats = dict.fromkeys(assessment.games, shared) | caveats | others
+    return caveats
+
+
+def overrun(row: PairRow) -> float | None:
+    """How many times its limit the pair's slowest move takes on average, if that is gross."""
+    return row.overrun / row.played if row.overrun > GROSS_OVERRUN * row.played > 0 else None
+
+
+def _doubts(rows: list[PairRow], snapshot: Snapshot) -> Iterator[Caveat]:
+    missing = snapshot.missing
+    for row in rows:
+        if row.matches and (lost := missing[row.id]):
+            fate = ", and it was set aside" if row.set_aside else ""
+            text = f"{counted(lost, 'match')} of {row.agent} failed or never finished{fate}"
+            yield Caveat("failures", text)
+        elif row.matches and row.set_aside:
+            yield Caveat("failures", f"{row.agent} was set aside after repeated failures")
+        if ratio := overrun(row):
+            yield Caveat("overruns", f"{row.agent} took {ratio:,.0f} times its move time")
+    unplayed = [row for row in rows if not row.matches]
+    if failed := [row.agent for row in unplayed if row.set_aside or missing[row.id]]:
+        text = f"every match of {some_of(failed, _MOST_NAMED)} failed or never finished"
+        yield Caveat("failures", text, keeps_open=True)
+    if waiting := [row for row in unplayed if not (row.set_aside or missing[row.id])]:
+        text = f"no match yet for {some_of([row.agent for row in waiting], _MOST_NAMED)}"
+        yield Caveat("unplayed", text, keeps_open=any(row.unsurveyed for row in waiting))
+
+
+def _joined(doubts: list[Caveat]) -> Caveat:
+    doubts = sorted(doubts, key=_gravity)
+    text = "; ".join(doubt.text for doubt in doubts)
+    return Caveat(doubts[0].kind, text, any(doubt.keeps_open for doubt in doubts))
+
+
+def _gravity(caveat: Caveat) -> int:
+    return get_args(CaveatKind).index(caveat.kind)

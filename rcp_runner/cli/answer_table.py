@@ -1,0 +1,100 @@
+"""The tables that `status` and the end of a run show: games' answers, and the agents overall."""
+
+from collections.abc import Iterator
+
+from rcp_runner.analysis.standings import Interval, PairResult, Standing
+from rcp_runner.analysis.status import Status
+from rcp_runner.cli.text import columns, fitted_columns, printable
+from rcp_runner.support.wording import percent, some_of
+
+_MOST_AGENTS = 12
+_MOST_CAVEATS = 10
+_MOST_IN_AN_ANSWER = 4
+
+
+def games_table(status: Status) -> Iterator[str]:
+    answered = [standing for standing in status.standings if standing.chance is not None]
+    if not answered or status.goal.kind == "overall":
+        return
+    header: tuple[str, ...]
+    if status.goal.kind == "best":
+        header = ("game", "best agent", "mean", "interval", "matches", "runner-up")
+        rows = [_best_cells(standing) for standing in answered]
+    else:
+        is_top = status.goal.kind == "top"
+        header = ("game", "best agents" if is_top else f"better than {status.goal.baseline}")
+        rows = [(s.game, _names(s.answer)) for s in answered]
+    has_caveats = any(standing.caveat for standing in answered)
+    header += ("chance", "verdict") + ("caveat",) * has_caveats
+    rows = [
+        (*cells, percent(s.chance), s.verdict, *[s.caveat_kind or ""] * has_caveats)
+        for cells, s in zip(rows, answered, strict=True)
+    ]
+    yield from fitted_columns(
+        header, rows, right="mean matches chance", spare=("interval", "runner-up", "matches")
+    )
+    yield f"Chance: that the answer is right to within {status.config.margin:g}, by the model."
+    if status.goal.kind == "best":
+        yield "Means and their 95% Wilson intervals are descriptive: adaptive sampling biases them."
+
+
+def caveats(status: Status) -> Iterator[str]:
+    """Those about unplayed pairs alone are too many, and too alike, to list."""
+    serious = [s for s in status.standings if s.caveat_kind not in (None, "unplayed")]
+    for standing in serious[:_MOST_CAVEATS]:
+        yield printable(f"Caveat in {standing.game}: {standing.caveat}.")
+    if (more := len(serious) - _MOST_CAVEATS) > 0:
+        yield f"... and {more:,} more, which `export --table best` lists."
+
+
+def agents_table(status: Status) -> Iterator[str]:
+    ranked = [agent for agent in status.agents if agent.mean]
+    if len(ranked) < 2:
+        return
+    has_difference = any(agent.difference for agent in ranked)
+    header = (
+        "agent",
+        "overall",
+        "interval",
+        *("difference", "within") * has_difference,
+        "games won",
+    )
+    rows = [
+        (
+            agent.agent,
+            *_interval_cells(agent.mean, ".3f"),
+            *_interval_cells(agent.difference, "+.3f") * has_difference,
+            f"{round(agent.games_won, 1):,g}",
+        )
+        for agent in ranked[:_MOST_AGENTS]
+    ]
+    yield columns(header, rows, right="overall difference")
+    if (more := len(ranked) - _MOST_AGENTS) > 0:
+        yield f"... and {more:,} more, which `export --table agents` lists."
+
+
+def _best_cells(standing: Standing) -> tuple[str, ...]:
+    best, second = standing.best, standing.runner_up
+    assert best
+    return (
+        standing.game,
+        best.agent,
+        _mean(best),
+        f"{best.lower:.2f}-{best.upper:.2f}",
+        f"{best.matches:,}",
+        f"{second.agent} ({_mean(second)})" if second else "-",
+    )
+
+
+def _names(pairs: list[PairResult]) -> str:
+    return some_of([pair.agent for pair in pairs], _MOST_IN_AN_ANSWER) or "-"
+
+
+def _mean(pair: PairResult) -> str:
+    return "-" if pair.mean is None else f"{pair.mean:.3f}"
+
+
+def _interval_cells(interval: Interval | None, form: str) -> tuple[str, str]:
+    if not interval or interval == (0, 0, 0):
+        return "-", "-"
+    return f"{interval.estimate:{form}}", f"{interval.lower:{form}} to {interval.upper:{form}}"

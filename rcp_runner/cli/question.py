@@ -1,0 +1,21 @@
+"""The options that say what is asked of a campaign."""
+
+import click
+
+from rcp_runner.cli.options import CommandT
+
+_GOAL = click.option(
+    "--goal",
+    metavar="GOAL",
+    help="best (each game's best agent, the default), top:K, beats:AGENT or overall.",
+)
+_MARGIN = click.option(
+    "--margin",
+    type=float,
+    help="How far an answer may be out and still count as right.  [default: 0.05]",
+)
+
+
+def question_options(command: CommandT) -> CommandT:
+    """Adds --goal and --margin. A run stores them; a reader uses them just this once."""
+    return _GOAL(_MARGIN(command))

@@ -1,0 +1,69 @@
+"""A campaign's status, as JSON."""
+
+from typing import Any
+
+from rcp_runner.analysis.advice import advise, compared
+from rcp_runner.analysis.standings import Standing
+from rcp_runner.analysis.status import Status
+from rcp_runner.cli.status_text import warnings
+from rcp_runner.report import summary_exports
+
+
+def as_json(status: Status) -> dict[str, Any]:
+    advice, comparison = advise(status), compared(status)
+    certificate = status.assessment.certificate
+    return {
+        "framework": status.framework,
+        "allocator": status.config.allocator_in_use(),
+        "matches": status.matches,
+        "budget": status.config.matches,
+        "finished": status.finished,
+        "running": status.owner is not None,
+        "owner": status.owner,
+        "estimated_regret": status.regret,
+        "forfeits": sum(pair.forfeits for pair in status.pairs),
+        "failures": sum(row.failures for row in status.failures),
+        "skipped": status.skipped,
+        "voided": sum(void.matches for void in status.voids),
+        "games_to_examine": status.games_to_examine,
+        "unplayable_games": status.unplayable_games,
+        "games": [_standing(standing) for standing in status.standings],
+        "set_aside": [{"game": pair.game, "agent": pair.agent} for pair in status.set_aside],
+        "failures_by_pair": [row._asdict() for row in status.failures],
+        "hosts": [row._asdict() for row in status.hosts],
+        "voids": [row._asdict() for row in status.voids],
+        "warnings": list(warnings(status)),
+        "goal": status.config.goal,
+        "margin": status.config.margin,
+        "tournament": status.config.tournament,
+        "agents": list(summary_exports.agents(status).records()),
+        "unjudged": [
+            {"game": pair.game, "agent": pair.agent, "mean": pair.mean, "matches": pair.matches}
+            for pair in status.unjudged
+        ],
+        "guarantee": certificate and certificate.guarantee,
+        "comparison": comparison and comparison._asdict(),
+        "summary": advice.standing,
+        "next_command": advice.command or None,
+    }
+
+
+def _standing(standing: Standing) -> dict[str, Any]:
+    best, runner_up = standing.best, standing.runner_up
+    return {
+        "game": standing.game,
+        "best": best and best.agent,
+        "mean": best and best.mean,
+        "lower": best and best.lower,
+        "upper": best and best.upper,
+        "matches": best.matches if best else 0,
+        "runner_up": runner_up and runner_up.agent,
+        "runner_up_mean": runner_up and runner_up.mean,
+        "verdict": standing.verdict,
+        "estimated_regret": standing.regret,
+        "chance": standing.chance,
+        "runner_up_matches": runner_up and runner_up.matches,
+        "caveat": standing.caveat,
+        "certified": standing.certified,
+        "answer": [pair.agent for pair in standing.answer],
+    }

@@ -1,0 +1,23 @@
+"""What a running campaign tells whoever follows it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    matches: int
+    """In the whole campaign."""
+    budget: int | None
+    played: int
+    """In this invocation, as are the failures."""
+    failures: int
+    in_flight: int
+    games_to_examine: int
+    time_left: float
+    """Seconds until `time` runs out; infinite without it."""
+    regret: dict[str, float]
+    """Estimated, by game. Empty while the last estimate is too old to show."""
+    certified: tuple[int, int] | None = None
+    """Under `until_confident`: how many games are certified, and of how many."""
+    matches_to_rule: int | None = None
+    """A forecast of the matches that the stop rule still needs."""

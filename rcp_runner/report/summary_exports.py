@@ -1,0 +1,112 @@
+"""A campaign's answer, and the figures behind it, as tables."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rcp_runner.analysis.standings import Interval, PairResult
+from rcp_runner.analysis.status import Status
+from rcp_runner.report.export import Export
+
+_PAIR_COLUMNS = (
+    "game", "agent", "mean", "matches", "cost", "lower", "upper", "forfeits", "set_aside",
+    "estimate", "chance",
+)  # fmt: skip
+_BEST_COLUMNS = (
+    "game", "agent", "mean", "matches", "lower", "upper", "runner_up", "runner_up_mean", "verdict",
+    "estimated_regret", "chance", "runner_up_matches", "caveat",
+)  # fmt: skip
+_DIFFERENCE_COLUMNS = ("difference", "difference_lower", "difference_upper")
+
+
+def pairs(status: Status) -> Export:
+    """The pairs that have matches. Those that are no contenders come last."""
+    has_baseline, has_unjudged = status.goal.kind == "beats", bool(status.unjudged)
+
+    def row(p: PairResult) -> tuple[Any, ...]:
+        results = (p.mean, p.matches, p.mean_cost, p.lower, p.upper, p.forfeits, p.set_aside)
+        optional = _cells(p.difference) * has_baseline + (p.contender,) * has_unjudged
+        return (p.game, p.agent, *results, p.estimate, p.chance, *optional)
+
+    columns = _PAIR_COLUMNS + _DIFFERENCE_COLUMNS * has_baseline + ("contender",) * has_unjudged
+    return Export(columns, (row(pair) for pair in _all_pairs(status) if pair.matches))
+
+
+def matrix(status: Status) -> Export:
+    """Mean rewards, with a row for each game and a column for each agent."""
+    means: dict[str, dict[str, float | None]] = {}
+    for pair in _all_pairs(status):
+        means.setdefault(pair.game, {})[pair.agent] = pair.mean
+    names = {agent for of_game in means.values() for agent in of_game}
+    agents = sorted(names, key=lambda name: (name.casefold(), name))
+    corner = "game"
+    while corner in names:
+        corner += "_"
+    games = sorted(means, key=str.casefold)
+    return Export([corner, *agents], ((game, *map(means[game].get, agents)) for game in games))
+
+
+def best(status: Status) -> Export:
+    """The games that have a recommended agent, whatever the campaign's goal."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for standing in status.asking("best").standings:
+            if pick := standing.best:
+                second = standing.runner_up
+                yield (
+                    standing.game,
+                    pick.agent,
+                    pick.mean,
+                    pick.matches,
+                    pick.lower,
+                    pick.upper,
+                    second and second.agent,
+                    second and second.mean,
+                    standing.verdict,
+                    standing.regret,
+                    standing.chance,
+                    second and second.matches,
+                    standing.caveat,
+                )
+
+    return Export(_BEST_COLUMNS, rows())
+
+
+def answer(status: Status) -> Export:
+    """The goal's answer, a row for each agent in it. Caveats, if there are any, get a column."""
+    has_caveats = any(standing.caveat for standing in status.standings if standing.answer)
+    rows = (
+        (pair.game, pair.agent, pair.chance, *[standing.caveat] * has_caveats)
+        for standing in status.standings
+        for pair in standing.answer
+    )
+    return Export(("game", "agent", "chance") + ("caveat",) * has_caveats, rows)
+
+
+def agents(status: Status) -> Export:
+    """The contending agents, by their mean over the games."""
+    has_difference = status.goal.kind in ("beats", "overall")
+    rows = (
+        (a.agent, *_cells(a.mean), a.games_won, *_cells(a.difference) * has_difference)
+        for a in status.agents
+    )
+    columns = ("agent", "estimate", "lower", "upper", "games_won")
+    return Export(columns + _DIFFERENCE_COLUMNS * has_difference, rows)
+
+
+SUMMARIES: dict[str, Callable[[Status], Export]] = {
+    "pairs": pairs,
+    "matrix": matrix,
+    "best": best,
+    "answer": answer,
+    "agents": agents,
+}
+
+
+def _all_pairs(status: Status) -> Iterator[PairResult]:
+    for standing in status.standings:
+        yield from (pair for pair in standing.agents if pair.contender or not pair.matches)
+    yield from status.unjudged
+
+
+def _cells(interval: Interval | None) -> tuple[float | None, ...]:
+    return interval or (None, None, None)

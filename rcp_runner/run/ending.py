@@ -1,0 +1,103 @@
+"""Decides when a run is over, and why."""
+
+import logging
+import math
+from typing import Literal
+
+from rcp_runner.run.assessor import Assessor
+from rcp_runner.run.clock import Clock
+from rcp_runner.run.dispatch import Dispatch
+from rcp_runner.run.outage import Outage
+from rcp_runner.run.schedule import Schedule
+from rcp_runner.run.signals import StopRequests
+from rcp_runner.run.survey import Survey
+from rcp_runner.store.journal import Journal
+from rcp_runner.store.writer import Store
+from rcp_runner.support.durations import format_duration
+from rcp_runner.support.errors import RcpError, SetupError
+
+log = logging.getLogger(__name__)
+
+Ending = Literal["budget", "rule", "blocked", "time", "signal"]
+"""`blocked`: the stop rule is met as far as play can meet it, but failures leave doubt."""
+
+
+class Endings:
+    def __init__(
+        self,
+        *,
+        budget: int | None,
+        store: Store,
+        journal: Journal,
+        schedule: Schedule,
+        survey: Survey,
+        dispatch: Dispatch,
+        assessor: Assessor,
+        clock: Clock,
+        stop: StopRequests,
+    ) -> None:
+        self._budget = math.inf if budget is None else budget
+        self._journal, self._schedule, self._survey = journal, schedule, survey
+        self._dispatch, self._assessor, self._clock, self._stop = dispatch, assessor, clock, stop
+        self._store = store
+        self._told_of_stop = self._goal_checked = False
+
+    def reason(self) -> Ending | None:
+        """Why no more matches should start, if so."""
+        if self._journal.matches >= self._budget:
+            return "budget"
+        if self._stop.signal:
+            return "signal"
+        if self._rule_is_met():
+            return "rule"
+        if self._clock.left() <= 0 or (self._schedule.out_of_time and self._dispatch.is_exhausted):
+            return "time"
+        return None
+
+    def _rule_is_met(self) -> bool:
+        roster = self._schedule.roster
+        complete = self._schedule.is_whole and not self._survey.unsurveyed
+        is_met = complete and (self._assessor.target_met or roster.allocator.finished())
+        return is_met and roster.can_ask
+
+    def worth_waiting(self, ending: Ending) -> bool:
+        """Dropping the matches in flight would favour short ones, so a stop rule waits too."""
+        in_flight = len(self._dispatch.playing)
+        if not in_flight or self._stop.is_due or self._clock.left() <= 0:
+            return False
+        if ending == "signal" and not self._told_of_stop:
+            self._told_of_stop = True
+            grace = f", for up to {format_duration(self._stop.grace)}."
+            then = ". Ctrl-C again stops now." if self._stop.by_user else grace
+            log.info("Stopping: finishing %d in flight%s", in_flight, then)
+        return True
+
+    def check_way_on(self, outage: Outage) -> None:
+        """Raise if the goal cannot be asked, or no match can succeed."""
+        if not self._goal_checked and not self._survey.unsurveyed:
+            self._goal_checked = True
+            self._schedule.roster.allocator.goal.check(_playable_agents(self._store))
+        no_way_on = self._dispatch.is_exhausted and not self._schedule.out_of_time
+        if no_way_on and not outage.cause:
+            raise _nothing_to_play(self._store)
+        if no_way_on or outage.is_confirmed(more_games=bool(self._survey.unsurveyed)):
+            self._journal.acquit(outage.pairs)
+            self._store.commit()
+            raise RcpError(f"Every match is failing, so the run has stopped. {outage.cause}")
+
+
+def _playable_agents(store: Store) -> dict[str, list[str]]:
+    by_game: dict[str, list[str]] = {}
+    for row in store.pairs():
+        if row.selected and row.playable:
+            by_game.setdefault(row.game, []).append(row.agent)
+    return by_game
+
+
+def _nothing_to_play(store: Store) -> SetupError:
+    has_set_aside = any(row.selected and row.set_aside for row in store.pairs())
+    if has_set_aside or any(row.set_aside for row in store.pairings()):
+        return SetupError("Every pair is set aside. See why with `status`, then add --retry.")
+    if store.is_tournament():
+        return SetupError("No game here has two agents that can play it against each other.")
+    return SetupError("None of these agents can play any of these games. Choose others.")
