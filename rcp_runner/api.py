@@ -101,6 +101,14 @@ class Results:
         """Each agent's mean over the games, with an interval."""
         return self._summary("agents")
 
+    def ratings(self) -> Table:
+        """A tournament's Elo ratings: overall, where the game is blank, and in each game."""
+        return self._summary("ratings")
+
+    def crosstable(self) -> Table:
+        """Each agent's score against each other one that it has met in a tournament's games."""
+        return self._summary("crosstable")
+
     def _summary(self, table: str) -> Table:
         from rcp_runner.report.summary_exports import SUMMARIES
 

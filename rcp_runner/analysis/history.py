@@ -29,14 +29,14 @@ class Point(NamedTuple):
 def regret_history(reader: CampaignReader, status: Status) -> list[Point]:
     """What runs noted, with gaps filled from the log. It ends at the status's own figure.
 
-    Imports have no order of play, so a campaign of nothing else has just that one point.
+    A table of means has no order of play, and a tournament has only what its runs noted.
     """
     if status.regret is None:
         return []
     total, snapshot = status.matches, status.snapshot
     noted = reader.estimates() if reader.meta("question") == snapshot.question else {}
     points = {matches: regret for matches, regret in noted.items() if matches < total}
-    if status.hosts and not snapshot.seatings:
+    if not snapshot.seatings and (status.hosts or not reader.has_summed_rows()):
         points |= _gaps_filled(reader, snapshot, sorted(points))
     return [Point(*point) for point in sorted((points | {total: status.regret}).items())]
 

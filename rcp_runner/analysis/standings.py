@@ -10,7 +10,7 @@ import numpy as np
 
 from rcp_runner.analysis.assessment import Assessment, certified_games
 from rcp_runner.analysis.caveats import CaveatKind, caveats_by_game
-from rcp_runner.analysis.crosstable import field_scores
+from rcp_runner.analysis.field_scores import field_scores
 from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.stats.intervals import wilson
 from rcp_runner.stats.tallies import Floats, Ints
@@ -62,8 +62,9 @@ class PairResults:
         self.matches = np.array([row.matches for row in rows], float)
         means = np.array([row.total for row in rows], float) / np.maximum(self.matches, 1)
         weights = self.matches.copy()
-        for place, (mean, weight) in field_scores(snapshot).items():
-            means[place], weights[place] = mean, weight
+        if scores := field_scores(snapshot):
+            scored = ids.searchsorted(list(scores))
+            means[scored], weights[scored] = np.array(list(scores.values())).T
         self.means = means.clip(0, 1).round(12)
         self._bounds = np.clip(wilson(self.means, weights), 0, 1)
         places = ids.searchsorted(assessment.pair_ids)

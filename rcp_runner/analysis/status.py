@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rcp_runner.analysis.agents import AgentResult, rank_agents
 from rcp_runner.analysis.assessment import Assessment, current_assessment, mean_regret, rule_is_met
@@ -16,6 +16,9 @@ from rcp_runner.store import ownership
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import FailureRow, HostRow, PairRow, VoidRow
 from rcp_runner.support.settings import parse_settings
+
+if TYPE_CHECKING:
+    from rcp_runner.analysis.ratings import TournamentResults
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,13 @@ class Status:
     @cached_property
     def agents(self) -> list[AgentResult]:
         return rank_agents(self.snapshot, self.assessment, self.standings)
+
+    @cached_property
+    def tournament(self) -> "TournamentResults":
+        """Raises SetupError unless the campaign is one."""
+        from rcp_runner.analysis.ratings import TournamentResults
+
+        return TournamentResults(self.snapshot)
 
     @cached_property
     def unjudged(self) -> list[PairResult]:

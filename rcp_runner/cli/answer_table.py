@@ -9,6 +9,7 @@ from rcp_runner.support.wording import percent, some_of
 
 _MOST_AGENTS = 12
 _MOST_CAVEATS = 10
+_MOST_CYCLES = 3
 _MOST_IN_AN_ANSWER = 4
 
 
@@ -71,6 +72,23 @@ def agents_table(status: Status) -> Iterator[str]:
     yield columns(header, rows, right="overall difference")
     if (more := len(ranked) - _MOST_AGENTS) > 0:
         yield f"... and {more:,} more, which `export --table agents` lists."
+
+
+def ratings_table(status: Status) -> Iterator[str]:
+    if not status.config.tournament:
+        return
+    overall = [rating for rating in status.tournament.ratings() if not rating.game]
+    rows = [
+        (r.agent, f"{r.elo:+.0f}", f"{r.lower:+.0f} to {r.upper:+.0f}", f"{r.matches:,}")
+        for r in overall[:_MOST_AGENTS]
+    ]
+    if rows:
+        yield columns(("agent", "Elo", "interval", "matches"), rows, right="Elo matches")
+    for cycle in (cycles := status.tournament.cycles())[:_MOST_CYCLES]:
+        chain = " beats ".join([*cycle.agents, cycle.agents[0]])
+        yield printable(f"Ratings hide a cycle in {cycle.game}: {chain}.")
+    if (more := len(cycles) - _MOST_CYCLES) > 0:
+        yield f"... and {more:,} more, which the report shows."
 
 
 def _best_cells(standing: Standing) -> tuple[str, ...]:

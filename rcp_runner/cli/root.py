@@ -23,6 +23,7 @@ _SUBCOMMANDS = {
     "export": "export",
     "import": "import_",
     "void": "void",
+    "match": "match",
     "list": "list_",
     "replay": "replay",
     "adapter": "adapter",

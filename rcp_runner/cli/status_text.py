@@ -4,9 +4,11 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from typing import get_args
 
 from rcp_runner.analysis.advice import advise
 from rcp_runner.analysis.caveats import overrun
+from rcp_runner.analysis.standings import Verdict
 from rcp_runner.analysis.status import Status
 from rcp_runner.cli import answer_table
 from rcp_runner.cli.text import columns, printable, wrapped
@@ -19,7 +21,11 @@ _MESSAGE_WIDTH = 200
 
 
 def as_text(status: Status) -> str:
-    tables = (answer_table.games_table(status), answer_table.agents_table(status))
+    tables = (
+        answer_table.games_table(status),
+        answer_table.agents_table(status),
+        answer_table.ratings_table(status),
+    )
     prose = (answer_table.caveats(status), _totals(status), _notes(status))
     caveats, totals, notes = (map(wrapped, lines) for lines in prose)
     sections = (*tables, caveats, totals, _failures(status), notes, _advice(status))
@@ -53,7 +59,10 @@ def _totals(status: Status) -> Iterator[str]:
     verdicts = Counter("unplayed" if s.chance is None else s.verdict for s in status.standings)
     verdicts["to examine"] = status.games_to_examine
     verdicts["that no agent can play"] = len(status.unplayable_games)
-    yield "Games: " + ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.most_common() if n)
+    if status.goal.kind == "overall":  # Its one verdict is not any game's.
+        verdicts = Counter({key: n for key, n in verdicts.items() if key not in get_args(Verdict)})
+    if +verdicts:
+        yield "Games: " + ", ".join(f"{n:,} {verdict}" for verdict, n in (+verdicts).most_common())
     if status.regret is not None:
         by_game = status.assessment.regret
         yield f"Estimated regret: {status.regret:.2g}{regret_holders(by_game)}"

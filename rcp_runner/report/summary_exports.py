@@ -93,12 +93,27 @@ def agents(status: Status) -> Export:
     return Export(columns + _DIFFERENCE_COLUMNS * has_difference, rows)
 
 
+def ratings(status: Status) -> Export:
+    """A blank game is the rating over all games."""
+    columns = ("game", "agent", "elo", "lower", "upper", "score", "matches")
+    return Export(columns, status.tournament.ratings())
+
+
+def crosstable(status: Status) -> Export:
+    """Each pairing that was played, once from each side."""
+    meetings = status.tournament.crosstable()
+    rows = ((m.game, m.agent, m.opponent, round(m.score, 12), m.matches) for m in meetings)
+    return Export(("game", "agent", "opponent", "score", "matches"), rows)
+
+
 SUMMARIES: dict[str, Callable[[Status], Export]] = {
     "pairs": pairs,
     "matrix": matrix,
     "best": best,
     "answer": answer,
     "agents": agents,
+    "ratings": ratings,
+    "crosstable": crosstable,
 }
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from rcp_runner.config.keys import Config
 from rcp_runner.store import database, soundness
 from rcp_runner.store.rows import (
+    NO_OPPONENT,
     FailureRow,
     HostRow,
     MatchRow,
@@ -174,6 +175,12 @@ class CampaignReader:
             return None
         ((void,),) = self.query("SELECT void FROM matches WHERE id = ?", [match_id])
         return MatchRow._make(rows[0]), void
+
+    def pair_of_match(self, match_id: int) -> tuple[int, int]:
+        """The ids of its pair and its opponent's."""
+        query = "SELECT pair, coalesce(opponent, ?) FROM matches WHERE id = ?"
+        ((pair, opponent),) = self.query(query, [NO_OPPONENT, match_id])
+        return pair, opponent
 
     def matches(self, newest: int | None = None) -> Iterator[MatchRow]:
         """The matches up to the id `newest`, by default all by now, oldest first."""
