@@ -5,13 +5,19 @@
 SMPyBandits 0.9.7 needs scipy<1.14, so it gets an environment of its own. Without one, the only
 baseline is RCP recomputed in full with numpy. Times are process CPU time, after one match of
 every pair. Each allocator runs in a fresh process, whose peak memory is shown.
+
+    python -m benchmarks.allocator_speed --against /path/to/other/venv/bin/python
+
+compares this version with the one installed there instead, by the least of several turns each.
 """
 
 import resource
 import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import click
 import numpy as np
@@ -20,6 +26,7 @@ from rcp_runner import make_allocator
 from rcp_runner.stats.intervals import wilson
 
 GAMES, AGENTS = 1_085, 29
+TURNS = 3
 SPECS = ("rcp", "rcp:interval=kl-ucb", "rcp:interval=pac", "pooled", "pooled-cost")
 
 PEER = """
@@ -83,11 +90,34 @@ def time_peer(python: str, steps: int) -> float:
     return float(output.split()[-1])
 
 
+def compare_versions(other_python: str, specs: tuple[str, ...], steps: int) -> None:
+    print("| Allocator | µs a step | in the other version | ratio |\n|---|--:|--:|--:|")
+    for spec in specs:
+        # Isolated, so that each Python imports the version that it has installed.
+        code = (
+            f"import runpy; timer = runpy.run_path({str(Path(__file__))!r})['time_allocator']; "
+            f"print(timer({spec!r}, {GAMES}, {steps})[0])"
+        )
+        turns = [
+            [
+                float(subprocess.check_output([one, "-Ic", code]))
+                for one in (sys.executable, other_python)
+            ]
+            for _ in range(TURNS)
+        ]
+        ours, theirs = np.min(turns, axis=0) * 1e6
+        print(f"| `{spec}` | {ours:.0f} | {theirs:.0f} | {ours / theirs:.2f} |", flush=True)
+
+
 @click.command(help=__doc__)
 @click.option("--peer-python", help="A Python that can import SMPyBandits.")
+@click.option("--against", help="A Python with another version of rcp-runner.")
 @click.option("--allocator", "specs", multiple=True, default=SPECS)
 @click.option("--steps", default=50_000)
-def main(peer_python: str | None, specs: tuple[str, ...], steps: int) -> None:
+def main(peer_python: str | None, against: str | None, specs: tuple[str, ...], steps: int) -> None:
+    if against:
+        compare_versions(against, specs, steps)
+        return
     baseline = time_full_recomputation(steps // 25)
     print(f"Full numpy recomputation: {baseline * 1e6:.0f} µs a step")
     if peer_python:

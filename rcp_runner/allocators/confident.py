@@ -139,6 +139,8 @@ class Confident(Certifying, IndexAllocator):
                 self.rescore_all()
 
     def _check_games(self) -> None:
+        if not self._unchecked:
+            return
         needed = self._log_inverse_risk()
         if needed != self._evidence_needed:
             self._evidence_needed = needed
