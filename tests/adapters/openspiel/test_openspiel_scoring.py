@@ -76,7 +76,7 @@ def test_the_range_follows_the_parameters(game, low, high):
     assert scoring.real_range(games.load(game)) == (low, high)
 
 
-@pytest.mark.parametrize("game", ["goofspiel(players=3,num_cards=3)", "blotto(players=4)"])
+@pytest.mark.parametrize("game", ["blotto(players=3)", "blotto(players=4)"])
 def test_every_loser_gets_0_however_many_won(game):
     played = results(game, 60)
     losses = {(r.details["score"], r.reward) for r in played if r.details["score"] < 0}
