@@ -39,8 +39,13 @@ class Command(Adapter):
         self._use_fields(FIELDS)
 
     def start_tournament(self) -> None:
-        """A kept program may declare itself in its answers, so `read_answer` judges that."""
+        """A program that ignored the opponent would give false ratings, so it must declare."""
         self._use_fields(TOURNAMENT_FIELDS)
+        if self._serving and not self.settings.reads_opponent:
+            raise SetupError(
+                'In a tournament, the program must heed each request\'s "opponent" and "seat". '
+                "If it does, say so with --set reads_opponent=true. Or leave out --tournament."
+            )
         if not self._serving and not {"agent", "opponent"} <= self._template.placeholders:
             raise SetupError(
                 "In a tournament, the command must tell the program who plays: put {agent}, "
@@ -86,7 +91,7 @@ class Command(Adapter):
             ending = f" Its last lines on stderr:\n{stderr}" if stderr else ""
             unfilled = sorted(self._template.placeholders - set(request))
             hint = f" Only --tournament fills in {{{unfilled[0]}}}." if unfilled else ""
-            raise RcpError(f"The program {error}.{hint}{ending}") from None
+            raise type(error)(f"The program {error}.{hint}{ending}") from None
 
     def close(self) -> None:
         self._stop(_GRACE_SECONDS)

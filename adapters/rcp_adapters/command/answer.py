@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rcp_adapters.command.settings import CommandSettings
-from rcp_runner import RcpError, Result
+from rcp_runner import BadReward, RcpError, Result
 
 _LONGEST_LINE = 1_000_000
 _LONGEST_COST = 1e9
@@ -21,20 +21,14 @@ def read_answer(line: bytes, request: Mapping[str, object], settings: CommandSet
     serving, in_tournament = settings.mode == "serve", "opponent" in request
     try:
         fields = _fields(text, serving)
-        declared = settings.reads_opponent or "opponent" in fields
         for key, asked in request.items():
             # The kept program's answers can fall out of step; one that runs once cannot.
             if serving and str(fields.pop(key, asked)) != str(asked):
                 raise ValueError(f"that is for another match, as this one's {key} is {asked!r}")
-        result = _result(fields, *settings.reward_range, in_tournament=in_tournament)
-        if serving and in_tournament and not declared:
-            raise ValueError(
-                'nothing shows that it played against the opponent. If it heeds "opponent" and '
-                '"seat", set reads_opponent=true, or copy "opponent" into each answer'
-            )
-        return result
-    except ValueError as error:
-        raise RcpError(f"answered {text[:200]!r}, but {error}") from None
+        return _result(fields, *settings.reward_range, in_tournament=in_tournament)
+    except (ValueError, BadReward) as error:
+        kind = BadReward if isinstance(error, BadReward) else RcpError
+        raise kind(f"answered {text[:200]!r}, but {error}") from None
 
 
 def _fields(text: str, serving: bool) -> dict[str, Any]:
@@ -55,19 +49,19 @@ def _result(fields: dict[str, Any], low: float, high: float, *, in_tournament: b
         raise ValueError("that reports an error")
     reward, cost = fields.pop("reward", None), fields.pop("cost", None)
     if type(reward) not in (int, float) or reward != reward:
-        raise ValueError('"reward" must be a number')
+        raise BadReward('"reward" must be a number')
     if not low <= reward <= high:
-        raise ValueError(
+        raise BadReward(
             f"the reward must be from {low:g} to {high:g}. For another scale, set reward_range"
         )
     if cost is not None and not (type(cost) in (int, float) and 0 <= cost < _LONGEST_COST):
         raise ValueError('"cost" must be a number of seconds')
     forfeit = _take_flag(fields, "forfeit")
     if forfeit and reward != low:
-        raise ValueError(f"a forfeit must have the worst reward, {low:g}")
+        raise BadReward(f"a forfeit must have the worst reward, {low:g}")
     opponent_forfeit = in_tournament and _take_flag(fields, "opponent_forfeit")
     if opponent_forfeit and reward != high:
-        raise ValueError(f"the opponent's forfeit must give the best reward, {high:g}")
+        raise BadReward(f"the opponent's forfeit must give the best reward, {high:g}")
     record = fields.pop("record") if isinstance(fields.get("record"), str) else None
     if isinstance(fields.get("details"), dict):
         fields |= fields.pop("details")

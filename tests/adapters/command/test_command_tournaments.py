@@ -64,15 +64,15 @@ def test_a_command_that_would_not_know_both_sides_is_refused(make, command, mess
         make(command=command, reads_opponent=True).start_tournament()
 
 
-def test_a_kept_program_is_scored_only_if_it_declares_that_it_reads_the_opponent(make):
-    def play(**answer):
-        return in_tournament(make(serving(reward=1, **answer), mode="serve")).play(DUEL)
+def test_a_kept_program_must_be_declared_to_read_the_opponent(make):
+    with pytest.raises(SetupError, match="reads_opponent=true"):
+        make(serving(reward=1), mode="serve").start_tournament()
 
-    with pytest.raises(RcpError, match="reads_opponent=true"):
-        play()
+
+def test_an_answer_for_another_opponent_is_a_failure(make):
+    adapter = make(serving(reward=1, opponent="random"), mode="serve", reads_opponent=True)
     with pytest.raises(RcpError, match="for another match"):
-        play(opponent="random")
-    assert play(opponent=DUEL.opponent, seat=1).reward == 1
+        in_tournament(adapter).play(DUEL)
 
 
 def test_the_opponent_may_forfeit(make):
