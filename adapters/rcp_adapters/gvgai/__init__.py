@@ -1,4 +1,4 @@
-"""GVGAI's single-player arcade games, played through the user's own compiled checkout."""
+"""GVGAI's arcade games, played through the user's own compiled checkout."""
 
 from rcp_adapters.gvgai.adapter import Gvgai
 from rcp_runner import Adapter, hookimpl

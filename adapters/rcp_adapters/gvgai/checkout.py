@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rcp_adapters.gvgai.tracks import SINGLE_PLAYER, TWO_PLAYER, Track
 from rcp_adapters.jvm.classpath import Classpath
 from rcp_runner import SetupError, unknown_name
 
 MACHINE = "tracks.ArcadeMachine"
 
-_GAME_LIST = "examples/all_games_sp.csv"
+_GAME_LIST = SINGLE_PLAYER.game_list
 _SOURCE = "https://github.com/GAIGResearch/GVGAI"
 # Where javac, IntelliJ, Eclipse, Ant, Gradle and Maven put classes, then where jars are left.
 _OUTPUTS = (
@@ -33,7 +34,7 @@ def is_own_file(game: str) -> bool:
 
 
 class Checkout:
-    def __init__(self, setting: Path | None) -> None:
+    def __init__(self, setting: Path | None, track: Track = SINGLE_PLAYER) -> None:
         named = setting or os.environ.get("GVGAI_HOME")
         if not named:
             raise SetupError(
@@ -47,10 +48,9 @@ class Checkout:
                 f"GVGAI_HOME to the top folder of a copy of {_SOURCE}."
             )
         self.classes = Classpath([self._find_classes(), *sorted(self._home.glob("gson*.jar"))])
-        # The folders also hold generated and unfinished games, so only these are offered.
-        with (self._home / _GAME_LIST).open(encoding="utf-8-sig", newline="") as file:
-            paths = [self._home / row[-1].strip() for row in csv.reader(file) if len(row) > 1]
-        self.games = {path.stem: path for path in paths}
+        self.games = self._listed(track)
+        other_track = TWO_PLAYER if track is SINGLE_PLAYER else SINGLE_PLAYER
+        self._other_tracks_games = self._listed(other_track)
 
     def source(self, game: str, levels: Iterable[int]) -> GameSource:
         """The files of a game or a user's .txt file, with those of `levels` that it has."""
@@ -63,6 +63,14 @@ class Checkout:
             raise SetupError(f"{game} has no level file {missing[0]}. Add it, or change `levels`.")
         return GameSource(rules, {n: file for n, file in files.items() if file not in missing})
 
+    def _listed(self, track: Track) -> dict[str, Path]:
+        """The folders also hold generated and unfinished games, so only these are offered."""
+        if not (listing := self._home / track.game_list).is_file():
+            return {}
+        with listing.open(encoding="utf-8-sig", newline="") as file:
+            paths = [self._home / row[-1].strip() for row in csv.reader(file) if len(row) > 1]
+        return {path.stem: path for path in paths}
+
     def _unlisted(self, game: str) -> Path:
         if is_own_file(game):
             return Path(game).expanduser().absolute()
@@ -73,9 +81,11 @@ class Checkout:
             for folder in folders
             for level in folder.glob("*_lvl0.txt")
         }
-        if game not in beside:
+        # The other track's games are found too, so that they are turned down for the true reason.
+        known = self._other_tracks_games | {name: at / f"{name}.txt" for name, at in beside.items()}
+        if game not in known:
             raise unknown_name("game", game, [*self.games, *beside])
-        return beside[game] / f"{game}.txt"
+        return known[game]
 
     def _find_classes(self) -> Path:
         places = [place for output in _OUTPUTS for place in sorted(self._home.glob(output))]

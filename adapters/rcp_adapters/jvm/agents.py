@@ -97,14 +97,6 @@ class AgentClass:
         return {key: str(field.get(holder)) for key, field in self._fields.items()}
 
 
-def find_constructor(loader: Loader, name: str, base: str, *parameters: str) -> Any:
-    """The public constructor of `name`, which must be a concrete subclass of `base`."""
-    for constructor in _constructors(loader, name, base):
-        if tuple(each.getName() for each in constructor.getParameterTypes()) == parameters:
-            return constructor
-    raise SetupError(f"The agent {name} needs a public constructor ({', '.join(parameters)}).")
-
-
 def _constructors(loader: Loader, name: str, base: str) -> list[Any]:
     try:
         kind = loader[name].class_

@@ -6,19 +6,8 @@ import pytest
 import yaml
 
 from rcp_runner import SetupError
+from tests.adapters.gvgai.support import TIMER_GAME, own_game, replay
 from tests.adapters.jvm.support import Player, engine, quick_java
-
-TIMER_GAME = """BasicGame
-    SpriteSet
-        wall > Immovable
-        avatar > MovingAvatar
-    InteractionSet
-        avatar wall > stepBack
-    LevelMapping
-        A > avatar
-    TerminationSet
-        Timeout limit=7 win=True
-"""
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +20,6 @@ def folder(tmp_path_factory):
 def worker(folder):
     with Player("gvgai", folder) as worker:
         yield worker
-
-
-def own_game(folder, name, rules=TIMER_GAME, level="www\nwAw\nwww\n", **options):
-    (folder / f"{name}.txt").write_text(rules, **options)
-    (folder / f"{name}_lvl0.txt").write_text(level, **options)
-    return f"{name}.txt"
 
 
 def outcome(played):
@@ -113,6 +96,74 @@ def test_an_own_game_is_played_on_the_levels_it_has(worker, folder, options):
 def test_a_game_that_gvgai_would_misread_is_refused(worker, folder, name, changes, message):
     with pytest.raises(SetupError, match=message):
         worker.select("game", own_game(folder, name, **changes))
+
+
+def test_a_two_player_game_points_to_tournaments(worker):
+    with pytest.raises(SetupError, match=r"tron has 2 players\. Add --tournament"):
+        worker.select("game", "tron")
+
+
+def test_features_are_what_the_files_say(worker):
+    """Counted from zelda.txt, whose five levels are 13 by 9."""
+    assert worker.features("zelda") == {
+        "players": 1,
+        "physics": "grid",
+        "avatar": "ShootAvatar",
+        "actions": 5,
+        "can_use": True,
+        "stochastic": True,
+        "sprites": 10,
+        "npcs": 3,
+        "missiles": 0,
+        "spawners": 0,
+        "resources": 0,
+        "portals": 0,
+        "interactions": 7,
+        "scoring_rules": 4,
+        "terminations": 2,
+        "timeout": False,
+        "survival": False,
+        "width": 13,
+        "height": 9,
+    }
+    assert worker.features("lander")["physics"] == "continuous"
+    assert [worker.features(game)["stochastic"] for game in ("aliens", "sokoban")] == [True, False]
+
+
+@pytest.mark.parametrize("options", [{}, {"newline": "\r\n"}])
+def test_an_own_game_has_features(worker, folder, options):
+    features = worker.features(own_game(folder, f"described{len(options)}", **options))
+    assert [features[key] for key in ("width", "height", "survival")] == [3, 3, True]
+
+
+def test_gvgais_replayer_runs_a_record_to_the_same_outcome(worker, folder):
+    """The score depends on the seed, through the coins, and on every move."""
+    rules = TIMER_GAME.replace("limit=7", "limit=25").replace(
+        "    InteractionSet\n",
+        "        coin > RandomNPC\n    InteractionSet\n"
+        "        coin wall > stepBack\n        avatar coin > stepBack scoreChange=1\n",
+    )
+    rules = rules.replace("A > avatar", "A > avatar\n        c > coin")
+    game = own_game(folder, "coins", rules, "wwwww\nwcccw\nwcAcw\nwcccw\nwwwww\n")
+    played = worker.play(game, "simpleRandom", seed=77, keep_record=True)
+    assert played["score"] > 1
+    assert replay(folder / game, played["record"]) == outcome(played)
+
+
+def test_the_score_reward_orders_losses_and_is_part_of_the_fingerprint(worker, folder):
+    with Player("gvgai", folder, reward="score") as scoring:
+        died = scoring.play("camelRace", "doNothing")
+        idled = scoring.play("sokoban", "doNothing")
+        won = scoring.play("camelRace", "sampleonesteplookahead")
+        assert scoring.fingerprint() != worker.fingerprint()
+    assert [played["score"] for played in (died, idled, won)] == [-1, 0, 1]
+    assert 0 < died["reward"] < idled["reward"] < 0.5 < won["reward"] < 1
+
+
+def test_sample_agents_are_not_on_the_wall_clock(worker, folder):
+    game = own_game(folder, "instant", TIMER_GAME.replace("limit=7", "limit=1"))
+    assert not worker.about["timed"]
+    assert not worker.play(game, "sampleMCTS")["timed"]
 
 
 def test_chosen_levels_cycle_and_a_moved_checkout_is_the_same_engine(worker, tmp_path):

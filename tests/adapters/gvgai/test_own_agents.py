@@ -35,6 +35,18 @@ def helper(text):
     return f'package util; public class Helper {{ public static String text = "{text}"; }}'
 
 
+TUNED = """package tuned;
+    import core.game.StateObservation; import ontology.Types.ACTIONS; import tools.ElapsedCpuTimer;
+    public class Agent extends core.player.AbstractPlayer {
+        public static class Parameters { public int quitAt = 5; public double unused = 0.5; }
+        final int quitAt;
+        public Agent(StateObservation s, ElapsedCpuTimer t, Parameters p) { quitAt = p.quitAt; }
+        public ACTIONS act(StateObservation state, ElapsedCpuTimer timer) {
+            return state.getGameTick() == quitAt ? ACTIONS.ACTION_ESCAPE : ACTIONS.ACTION_NIL;
+        }
+    }"""
+
+
 @pytest.fixture(scope="module")
 def worker(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
@@ -43,6 +55,11 @@ def worker(tmp_path_factory):
     compile_java(
         folder / "v1",
         agent("slow", burn(60)),
+        agent("tardy", f"{burn(41)} return ACTIONS.ACTION_UP;"),
+        agent("punctual", "return ACTIONS.ACTION_UP;"),
+        agent("asleep", "try { Thread.sleep(200); } catch (Exception e) {}"),
+        agent("watchful", "System.nanoTime();"),
+        TUNED,
         agent("late", start=burn(1010)),
         agent("lingering", end=burn(110)),
         agent("clumsy", throw("dropped it")),
@@ -92,6 +109,47 @@ def test_the_known_answer_for_an_overrun(worker):
     assert [played["status"], played["score"], played["ticks"]] == [-100, -1000, 3]
 
 
+def test_an_action_that_is_a_little_late_becomes_nil(worker):
+    def fourth_action(name):
+        return worker.play("camelRace", name, keep_record=True)["record"].splitlines()[4]
+
+    assert fourth_action("punctual.Agent") == "ACTION_UP"
+    assert fourth_action("tardy.Agent") == "ACTION_NIL"
+
+
+def test_time_off_the_cpu_matters_only_to_an_agent_that_reads_the_wall_clock(worker):
+    played = worker.play("camelRace", "asleep.Agent")
+    assert (played["forfeit"], played["ticks"], played["timed"]) == (False, 79, False)
+    assert worker.play("camelRace", "watchful.Agent")["timed"]
+
+
+def test_a_forfeits_record_holds_the_moves_up_to_it(worker):
+    record = worker.play("camelRace", "clumsy.Agent", seed=9)["record"]
+    assert record.splitlines() == ["9 0 0.0 3", *["ACTION_NIL"] * 3]
+
+
+def test_parameters_reach_the_constructor(worker):
+    names = worker.select("agent", "tuned.Agent", "tuned.Agent:quitAt=9", "tuned.Agent@v1:quitAt=2")
+    assert [worker.play("camelRace", name)["ticks"] for name in names] == [5, 9, 2]
+    assert [row[0] for row in worker.agent_keys()["tuned.Agent"]] == ["quitAt", "unused"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_same"),
+    [
+        ("sampleMCTS", "tracks.singlePlayer.advanced.sampleMCTS.Agent", True),
+        ("tuned.Agent", "tuned.Agent@v1:quitAt=5", True),
+        ("tuned.Agent:quitAt=1,unused=2", "tuned.Agent:unused=2.0, quitAt=1", True),
+        ("tuned.Agent", "tuned.Agent:quitAt=6", False),
+        ("twin.Agent@v1", "twin.Agent@v2", False),
+        ("doNothing", f"{SAMPLE}.Agent", False),
+    ],
+)
+def test_two_spellings_of_one_agent_are_noticed(worker, one, other, are_same):
+    canonical = worker.canonical_agents([one, other])
+    assert (canonical[one] == canonical[other]) == are_same
+
+
 def test_giving_up_is_a_plain_loss(worker):
     played = worker.play("intersection", "quitter.Agent")
     assert (played["reward"], played["forfeit"], played["status"]) == (0, False, -1)
@@ -133,6 +191,9 @@ def test_a_bundled_copy_of_gvgai_does_not_replace_the_engine(worker, tmp_path):
         ("odd.Bare", r"needs a public constructor \(core.game.StateObservation, tools.Elapsed"),
         ("odd.Damaged", r"cannot be loaded: java.lang.ClassFormatError"),
         ("stillborn.Agent", r"cannot be created: .*no weights"),
+        ("tuned.Agent:quitat=1", r"Did you mean 'quitAt'"),
+        ("tuned.Agent:quitAt=soon", r"quitAt = 'soon'.*integer"),
+        ("sampleMCTS:depth=3", r"sampleMCTS takes no parameters"),
         ("twin.Agent", r"Write twin.Agent@v1 or twin.Agent@v2"),
     ],
 )
