@@ -24,7 +24,7 @@ class PettingZoo(Adapter):
 
     class Settings(rcp_runner.Settings):
         opponent: Literal["random", "first", "middle", "last"] = "random"
-        """The agent in the other seat."""
+        """The agent in the other seat, outside tournaments."""
 
     def games(self) -> list[str]:
         return ["connect_four-v3", "leduc_holdem-v4", "texas_holdem-v4", "tictactoe-v3"]
@@ -32,19 +32,23 @@ class PettingZoo(Adapter):
     def agents(self) -> list[str]:
         return list(AGENTS)
 
+    def start_tournament(self) -> None:
+        """Declares that `play` heeds `match.opponent` and `match.seat`."""
+
     def play(self, match: Match) -> float:
         import pettingzoo
 
         env = pettingzoo.make("aec", f"classic/{match.game}")
         env.reset(seed=match.seed)
         rng = random.Random(match.seed)
-        seat = env.possible_agents[match.number % 2]
+        seat = env.possible_agents[match.number % 2 if match.seat is None else match.seat]
+        opponent = match.opponent or self.settings.opponent
         payoff = 0
         for player in env.agent_iter():
             observation, reward, terminated, truncated, _ = env.last()
             if player == seat:
                 payoff += reward
-            choose = AGENTS[match.agent if player == seat else self.settings.opponent]
+            choose = AGENTS[match.agent if player == seat else opponent]
             legal = observation["action_mask"].nonzero()[0].tolist()
             env.step(None if terminated or truncated else choose(legal, rng))
         env.close()
