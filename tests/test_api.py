@@ -64,8 +64,8 @@ def test_a_signal_stops_the_campaign_cleanly_and_then_takes_its_course(tmp_path,
 
 
 def test_importing_the_package_loads_no_campaign_machinery():
-    program = "import rcp_runner, sys; print(*sys.modules)"
+    program = "import rcp_runner, sys; rcp_runner.make_allocator('rcp', {}); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "rcp_runner.api" in loaded
-    heavy = ("rcp_runner.store", "rcp_runner.report", "matplotlib", "pandas")
+    heavy = ("rcp_runner.store", "rcp_runner.report", "matplotlib", "pandas", "scipy.special")
     assert not [name for name in loaded if name.startswith(heavy)]

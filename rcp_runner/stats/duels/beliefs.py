@@ -13,7 +13,7 @@ curvature, and solves the game exactly.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, expit, logit
+import scipy
 
 from rcp_runner.stats.duels.fields import Fields, laplacian
 from rcp_runner.stats.duels.pairings import ADVANTAGE
@@ -78,7 +78,7 @@ def first_guess(fields: Fields, habits: Habits) -> Beliefs:
         advantage=habits.advantage * games,
         advantage_doubt=habits.advantage_variance * games,
         residual=habits.residual * games,
-        edge=logit(mean),
+        edge=scipy.special.logit(mean),
         edge_doubt=1 / (1 + tosses * mean * (1 - mean)),
         seating_doubt=nothing,
         reliance=nothing,
@@ -165,7 +165,7 @@ def refine(
 def _likelihood(fields: Fields, beliefs: Beliefs) -> _Likelihood:
     flat, advantage = flattening(beliefs.edge_doubt)[:, None], beliefs.advantage[fields.game]
     odds = beliefs.edge[:, None] + advantage[:, None] * ADVANTAGE
-    expected = expit(odds * flat)
+    expected = scipy.special.expit(odds * flat)
     weights = fields.tosses * expected * (1 - expected) * flat
     pulls = weights * odds + fields.wins - fields.tosses * expected
     weight, pull = weights.sum(axis=1), pulls.sum(axis=1)
@@ -192,11 +192,13 @@ def _upset_chance(fields: Fields, predicted: Floats, doubt: Floats, share: float
     """Compares two beta-binomial chances of each pairing's results: as predicted, and as upset."""
     tosses, wins = fields.tosses.sum(axis=1), fields.wins.sum(axis=1)
     losses = np.maximum(tosses - wins, 0)
-    by_seating = expit(predicted * flattening(doubt)[:, None])
+    by_seating = scipy.special.expit(predicted * flattening(doubt)[:, None])
     mean = ((by_seating * fields.tosses).sum(axis=1) + 1e-6) / (tosses + 2e-6)
     sure = concentration(mean, doubt)
     won, lost = mean * sure, (1 - mean) * sure
-    as_predicted = betaln(won + wins, lost + losses) - betaln(won, lost)
-    as_upset = betaln(UPSET_PRIOR + wins, UPSET_PRIOR + losses) - betaln(UPSET_PRIOR, UPSET_PRIOR)
-    chance: Floats = expit(logit(share) + as_upset - as_predicted)
+    as_predicted = scipy.special.betaln(won + wins, lost + losses) - scipy.special.betaln(won, lost)
+    as_upset = scipy.special.betaln(
+        UPSET_PRIOR + wins, UPSET_PRIOR + losses
+    ) - scipy.special.betaln(UPSET_PRIOR, UPSET_PRIOR)
+    chance: Floats = scipy.special.expit(scipy.special.logit(share) + as_upset - as_predicted)
     return chance

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from rcp_runner.stats.draws import Draws
 from rcp_runner.stats.duels.beliefs import UPSET_PRIOR, Beliefs, concentration, flattening
@@ -115,7 +115,7 @@ def _outlook(fields: Fields, beliefs: Beliefs, inherited: Floats, upsets: float)
         doubt += reliance**2 * of_differences(inherited @ inherited.swapaxes(1, 2))
 
     flat = flattening(doubt)
-    first = expit((edge + advantage) * flat)
+    first = scipy.special.expit((edge + advantage) * flat)
     second = 1 - first.swapaxes(1, 2)
     ordinary_mean = (first + second) / 2
     toss = (first * (1 - first) + second * (1 - second)) / 2
