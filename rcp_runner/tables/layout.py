@@ -158,7 +158,8 @@ def _find_corner(sheet: Sheet, usual: list[int], options: TableOptions) -> int:
             "If agents and games both have a column, name them with --agent-column and "
             "--game-column."
         )
-    truths = (numbers.truth(cell) for row in sheet.sample for cell in row[corner + 1 :])
+    cells = [cell for row in sheet.sample for cell in row[corner + 1 :]]
+    truths = (numbers.truth(cell) is not None for cell in cells)
     if not options.ignore_column and (named(sheet.header, "players", "numplayers") or any(truths)):
         raise SetupError(
             "it seems to hold features of games, not results: pass it to a run with --features. "

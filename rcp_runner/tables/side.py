@@ -33,7 +33,7 @@ def read_features(path: Path) -> dict[str, dict[str, Feature]]:
         sheet = Sheet(path, file, _NO_OPTIONS)
         game = _game_column(sheet)
         columns = _feature_columns(sheet, game)
-        rows = _rows_by_game(sheet, game)
+        rows = _rows_by_game(sheet, game, list(columns.values()))
     if not rows or not columns:
         raise SetupError(f"{path} has no features. Give a row to each game, and a column to each.")
     decimal = sheet.decimal_mark(columns.values())
@@ -75,7 +75,7 @@ def _feature_columns(sheet: Sheet, game: int) -> dict[str, int]:
     return columns
 
 
-def _rows_by_game(sheet: Sheet, game: int) -> dict[str, tuple[int, list[str]]]:
+def _rows_by_game(sheet: Sheet, game: int, columns: list[int]) -> dict[str, tuple[int, list[str]]]:
     """Each game's line and cells."""
     rows: dict[str, tuple[int, list[str]]] = {}
     one_copy = cache(str.strip)
@@ -84,7 +84,7 @@ def _rows_by_game(sheet: Sheet, game: int) -> dict[str, tuple[int, list[str]]]:
             continue
         name, row = sheet.cell(cells, game, parse_name), list(map(one_copy, cells))
         line, first = rows.setdefault(name, (sheet.line, row))
-        if first[game:] != row[game:]:
+        if first is not row and any(first[column] != row[column] for column in columns):
             raise sheet.error(
                 f"{name!r} has other features on line {line}. Give each game one row. "
                 "A table of results goes to --learn-from."

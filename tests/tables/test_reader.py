@@ -12,17 +12,6 @@ from rcp_runner.tables.reader import Row, Table, open_table
 from rcp_runner.tables.text import write_csv
 
 
-@pytest.fixture
-def read(tmp_path):
-    def run(content, name="table.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with open_table(path, TableOptions(**options)) as table:
-            return table.shape, list(table)
-
-    return run
-
-
 def values(rows):
     return [row[1:6] for row in rows]
 
