@@ -11,7 +11,7 @@ from typing import Any
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.wording import counted
 from rcp_runner.tables import numbers
-from rcp_runner.tables.header import fold
+from rcp_runner.tables.header import fold, named
 from rcp_runner.tables.text import escape
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,7 @@ def is_json(lines: list[str]) -> bool:
 
 
 def is_ludii(header: list[str]) -> bool:
-    names = [fold(cell) for cell in header]
-    return names[:2] == ["agents", "utilities"] and not any(names[2:])
+    return {"agents", "utilities"} <= set(map(fold, header))
 
 
 def _first_line(lines: list[str], comments: str) -> str:
@@ -161,9 +160,11 @@ def _pgn_tags(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
         yield first, tags
 
 
-def ludii_rows(path: Path, rows: Rows) -> Rows:
+def ludii_rows(path: Path, header: list[str], rows: Rows) -> Rows:
     """Ludii lists a match's agents and their utilities, from -1 to 1, in the order of seats."""
-    for line, cells in rows:
+    columns = [named(header, name)[0] for name in ("agents", "utilities")]
+    for line, row in rows:
+        cells = [row[column] for column in columns]
         listed = _LUDII_AGENTS.fullmatch(cells[0].strip())
         agents = listed[1].split("' / '") if listed else []
         utilities = cells[1].split(";")

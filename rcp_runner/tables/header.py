@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from typing import NamedTuple
 
 from rcp_runner.support.errors import SetupError
@@ -56,7 +57,11 @@ def find_header(lines: list[str], options: TableOptions) -> tuple[Header, list[l
 
 def fold(name: str) -> str:
     """A column's name without case, spacing or a unit."""
-    return re.sub(r"[\s_\-.%#\ufeff]", "", _UNIT.sub("", name.casefold()))
+    return re.sub(r"[\s_\-.%#\ufeff]", "", _UNIT.sub("", lowered(name)))
+
+
+def lowered(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
 
 
 def named(cells: list[str], *names: str) -> list[int]:

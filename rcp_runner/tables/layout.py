@@ -158,6 +158,12 @@ def _find_corner(sheet: Sheet, usual: list[int], options: TableOptions) -> int:
             "If agents and games both have a column, name them with --agent-column and "
             "--game-column."
         )
+    first_cells = (cell for row in sheet.sample for cell in row[corner : corner + 1])
+    if not usual and numbers.decimal_mark(first_cells):
+        raise SetupError(
+            f"the column {name!r} holds fractions where the rows' names were expected. Add a "
+            "column of names, or choose it with --game-column (with --transpose, --agent-column)."
+        )
     cells = [cell for row in sheet.sample for cell in row[corner + 1 :]]
     truths = (numbers.truth(cell) is not None for cell in cells)
     if not options.ignore_column and (named(sheet.header, "players", "numplayers") or any(truths)):

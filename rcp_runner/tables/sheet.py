@@ -95,7 +95,7 @@ class Sheet:
         self._rows = self._csv_rows(header, chain(top[header.end :], lines))
         if formats.is_ludii(self.header):
             self.format, self.header = "Ludii's raw results", formats.LUDII_HEADER
-            self._sample_from(formats.ludii_rows(self.path, self._rows))
+            self._sample_from(formats.ludii_rows(self.path, header.cells, self._rows))
 
     def _sample_from(self, rows: formats.Rows) -> None:
         first = list(islice(rows, _SAMPLE_LINES))

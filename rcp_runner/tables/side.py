@@ -21,11 +21,12 @@ from rcp_runner.tables.text import unescape
 log = logging.getLogger(__name__)
 
 MOST_FEATURE_CELLS = 10_000_000
+_UNKNOWNS = {"?", "inf", "-inf", "#div/0!", "#value!", "#num!", "#ref!"}
 _NO_OPTIONS = TableOptions()
 
 
 def read_features(path: Path) -> dict[str, dict[str, Feature]]:
-    """A row for each game and a column for each feature. Gaps are left out.
+    """A row for each game and a column for each feature. Gaps and empty rows are left out.
 
     A column holds booleans or numbers if all of its cells do, and otherwise categories.
     """
@@ -43,7 +44,7 @@ def read_features(path: Path) -> dict[str, dict[str, Feature]]:
         cells = {row[column] for _, row in rows.values()}
         words = {cell for cell in cells if not _is_gap(cell) and not numbers.is_numeric(cell)}
         parse = cache(_parser(cells, words, decimal))
-        if 0 < len(words) < sum(map(numbers.is_numeric, cells)):
+        if 0 < len(words) <= sum(map(numbers.is_numeric, cells)):
             mixed.append(f"{feature!r} (which has {min(words)[:40]!r})")
         for name, (sheet.line, row) in rows.items():
             if (value := sheet.cell(row, column, parse)) is not None:
@@ -52,7 +53,7 @@ def read_features(path: Path) -> dict[str, dict[str, Feature]]:
         log.warning(
             "%s: numbers and words are mixed, so read as categories: %s.", path, some_of(mixed)
         )
-    return features
+    return {name: known for name, known in features.items() if known}
 
 
 def _game_column(sheet: Sheet) -> int:
@@ -95,7 +96,7 @@ def _rows_by_game(sheet: Sheet, game: int, columns: list[int]) -> dict[str, tupl
 
 
 def _is_gap(cell: str) -> bool:
-    return numbers.is_blank(cell) or cell.casefold() in ("?", "inf", "-inf")
+    return numbers.is_blank(cell) or cell.casefold() in _UNKNOWNS
 
 
 def _parser(

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from rcp_runner.support.wording import counted
 from rcp_runner.tables import numbers
+from rcp_runner.tables.header import lowered
 from rcp_runner.tables.options import TableOptions
 
 PERCENT = (0.0, 100.0)
 _SHARE = (0.0, 1.0)
-_SAYS_PERCENT = re.compile(r"%|percent|(?<![a-z])pct", re.IGNORECASE)
+_SAYS_PERCENT = re.compile(r"%|percent|(?<![a-z])pct")
 _LAST_WORD = re.compile(r"(\w+)\s*[)\]]\s*$|[\s_](ns|us|ms|s|sec)\s*$")
 _SECONDS = {
     **dict.fromkeys(("ns", "nanoseconds"), 1e-9),
@@ -21,12 +22,12 @@ _SECONDS = {
 
 
 def says_percent(column: str) -> bool:
-    return bool(_SAYS_PERCENT.search(column))
+    return bool(_SAYS_PERCENT.search(lowered(column)))
 
 
 def seconds_per_unit(column: str) -> float:
     """By the unit that ends a column's name. Any other, such as ticks, is left as it is."""
-    name = column.strip().casefold()
+    name = lowered(column)
     found = _LAST_WORD.search(name[-40:])
     return _SECONDS.get(found[1] or found[2] if found else name, 1)
 

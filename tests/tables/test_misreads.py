@@ -53,6 +53,7 @@ def test_rewards_and_counts(read, text, options, expected):
     [
         ("cost (ms)", 1.5),
         ("Cost_ms", 1.5),
+        ("cost\uff08ms\uff09", 1.5),
         ("cost [µs]", 0.0015),
         ("cost (min)", 90_000),
         ("cost (s)", 1500),
@@ -114,6 +115,7 @@ def test_sums_in_a_list_are_left_out_but_an_export_has_none(read, caplog):
         (BY_AGENT.replace("Model", "Agents"), {}, "--transpose"),
         (",algorithm,Hex\n0,uct,1\n", {}, "--transpose"),
         (BY_AGENT, {"transpose": True, "cost_column": "Go"}, "--cost-column does not apply"),
+        ("uct,ab\n0.5,1\n", {}, "'uct' holds fractions"),
         (NUMBERED, {}, "--count-column 'n'.*--ignore-column 'n'"),
         ("game,agent,reward,count\ng,a,1,2\ng,a,0,2", {}, "--ignore-column 'count'"),
         ("game,agent,mean,n\ng,a,1,1\ng,b,0,2\ng,c,0,3", {}, "--ignore-column 'n'"),

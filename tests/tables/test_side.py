@@ -17,8 +17,8 @@ CLEAN = "game,size,dice,kind\nHex,1210.5,false,line\nGo,,True,none\nNim,-3,,\n"
     "text",
     [
         CLEAN,
-        CLEAN.replace("game", "name") + "Nim,-3,,\nTotal,1207.5,1,\n",
-        "Features\n\nsize;Game;dice;kind\n1.210,5;Hex;no;line\nNA;Go;YES;none\n-3;Nim;?;?\n",
+        CLEAN.replace("game", "name") + "Nim,-3,,\nTotal,1207.5,1,\nFrom the manual.\n",
+        "Features\n\nsize;Game;dice;kind\n1.210,5;Hex;no;line\n#DIV/0!;Go;YES;none\n-3;Nim;?;?\n",
         ",name,size,dice,kind\n0,Hex,1210.5,False,line\n1,Go,nan,True,none\n2,Nim,-3.0,,\n",
         '[{"game": "Hex", "size": 1210.5, "dice": false, "kind": "line"},'
         '{"game": "Go", "dice": true, "kind": "none"}, {"game": "Nim", "size": -3, "dice": null}]',
