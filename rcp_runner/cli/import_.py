@@ -27,20 +27,24 @@ from rcp_runner.tables.options import TableOptions
 def command(
     folder: Path, file: Path, assume_matches: int | None, again: bool, table_options: TableOptions
 ) -> None:
-    """Start or top up a campaign from results in a CSV file.
+    """Start or top up a campaign from results in a CSV, JSON or PGN file.
 
     FILE has one row a match (game, agent, reward), one row a pair (game, agent, mean, matches),
-    or games by agents. If any row is bad, nothing is imported.
+    columns of wins, draws and losses, or games by agents. With a column of opponents, it makes a
+    tournament. If any row is bad, nothing is imported.
 
     \b
     Examples:
       rcp-run import ludii matches.csv
       rcp-run import gvgai pairs.csv --mean-column 'win rate' --count-column plays --percent
       rcp-run import ludii matrix.csv --assume-matches 100
+      rcp-run import duels raw_results.csv --game Hex
     """
     done = import_table(folder, file, table_options, assumed_matches=assume_matches, again=again)
-    undoing = shlex.join(["rcp-run", "void", str(folder), "--imported", done.name])
-    click.echo(
+    lines = [
         f"Imported {counted(done.matches, 'match')} of {counted(done.games, 'game')} and "
-        f"{counted(done.agents, 'agent')}. Undo with: {printable(undoing)}"
-    )
+        f"{counted(done.agents, 'agent')}.",
+        *done.summary,
+        "Undo with: " + shlex.join(["rcp-run", "void", str(folder), "--imported", done.name]),
+    ]
+    click.echo("\n".join(map(printable, lines)))

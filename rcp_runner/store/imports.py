@@ -1,8 +1,6 @@
 """Brings a table of results into a campaign, whole or not at all."""
 
-import hashlib
 import itertools
-import json
 import logging
 import os
 import pickle
@@ -11,17 +9,16 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from rcp_runner.store import database
-from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.repeats import Contents
 from rcp_runner.store.rows import PairRow, SourceRow
 from rcp_runner.store.writer import Store
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
+from rcp_runner.tables.layout import Shape
 from rcp_runner.tables.options import TableOptions
-from rcp_runner.tables.reader import Row, open_table
+from rcp_runner.tables.reader import Row, Table, open_table
 
 log = logging.getLogger(__name__)
 
@@ -35,46 +32,51 @@ class Imported(NamedTuple):
     matches: int
     games: int
     agents: int
+    summary: list[str]
+    """What was taken as games, agents and rewards."""
 
 
-@dataclass(slots=True)
-class _PairSums:
-    position: int
-    matches: int = 0
-    total: float = 0.0
-    seeds: int = 0
+class _Spool:
+    """A table's rows, checked and kept in a temporary file until the campaign can take them."""
 
+    def __init__(self, file: IO[bytes], table: Table, contents: Contents) -> None:
+        self._file, self.table, self.contents = file, table, contents
+        self._positions: dict[tuple[str, str], int] = {}
 
-@dataclass
-class _Contents:
-    """The sums of a file's rows. Unlike its bytes, they survive sorting and re-saving."""
+    def fill(self, assumed_matches: int | None) -> None:
+        rows = (self._values(row, assumed_matches) for row in self.table)
+        while batch := list(itertools.islice(rows, _BATCH_ROWS)):
+            pickle.dump(batch, self._file)
 
-    pairs: dict[tuple[str, str], _PairSums] = field(default_factory=dict)
-    matches: int = 0
-    cost: float = 0.0
-    digests: set[str] = field(default_factory=set)
-    """Of the whole, and of each beginning that is as long as an earlier import."""
+    def _values(self, row: Row, assumed_matches: int | None) -> tuple[object, ...]:
+        if not (count := row.count or assumed_matches):
+            raise SetupError(
+                f"{self.table.path}, line {row.line}: the mean of {row.agent!r} in {row.game!r} "
+                "has no number of matches. Name their column with --count-column, or give one "
+                "number for all such means with --assume-matches."
+            )
+        self.contents.add(row, count)
+        pair = self._position(row.game, row.agent)
+        opponent = None if row.opponent is None else self._position(row.game, row.opponent)
+        return pair, opponent, row.seat, row.seed, row.reward, count, row.cost
 
-    def add(self, row: Row, count: int) -> int:
-        """Returns the position of the row's pair."""
-        if (sums := self.pairs.get((row.game, row.agent))) is None:
-            sums = self.pairs[row.game, row.agent] = _PairSums(len(self.pairs))
-        sums.matches += count
-        sums.total += row.reward * count
-        sums.seeds += row.seed or 0
-        self.matches += count
-        self.cost += (row.cost or 0) * count
-        return sums.position
+    def _position(self, game: str, agent: str) -> int:
+        return self._positions.setdefault((game, agent), len(self._positions))
 
-    def digest(self) -> str:
-        sums = [(pair, s.matches, _roughly(s.total), s.seeds) for pair, s in self.pairs.items()]
-        text = json.dumps([sorted(sums), _roughly(self.cost)])
-        return f"{self.matches}:{hashlib.sha256(text.encode()).hexdigest()}"
+    def rows(self, connection: sqlite3.Connection) -> Iterator[tuple[object, ...]]:
+        """The rows with their pairs' ids. Pairs that the campaign lacks are added first."""
+        ids = [pair_id(connection, game, agent) for game, agent in self._positions]
+        return (
+            (ids[pair], None if opponent is None else ids[opponent], *values)
+            for batch in self._batches()
+            for pair, opponent, *values in batch
+        )
 
-
-def _roughly(total: float) -> str:
-    """Rounds twice, or the order of the rows would decide which way a last 5 goes."""
-    return f"{float(f'{total:.10g}'):.6g}"
+    def _batches(self) -> Iterator[list[tuple[int, ...]]]:
+        end = self._file.tell()
+        self._file.seek(0)
+        while self._file.tell() < end:
+            yield pickle.load(self._file)
 
 
 def import_table(
@@ -86,15 +88,17 @@ def import_table(
     again: bool = False,
 ) -> Imported:
     """Start or top up the campaign in `folder`. With `again`, repeated results are no mistake."""
-    lengths = _lengths_of_imports(folder)
+    contents = Contents(folder, path)
     # The whole file is checked before the campaign is touched, and a pipe is read only once.
     try:
-        with tempfile.TemporaryFile() as spool:
-            contents = _spool(path, options, assumed_matches, lengths, spool)
+        with tempfile.TemporaryFile() as file:
+            with open_table(path, options) as table:
+                spool = _Spool(file, table, contents)
+                spool.fill(assumed_matches)
             is_new = not folder.exists()
             with Store(folder, create=True) as store:
                 try:
-                    return _record(store, path, contents, spool, again=again)
+                    return _record(store, spool, again=again)
                 except BaseException:
                     if is_new:
                         shutil.rmtree(folder, ignore_errors=True)
@@ -105,83 +109,63 @@ def import_table(
         ) from None
 
 
-def _lengths_of_imports(folder: Path) -> set[int]:
-    if not database.exists(folder):
-        return set()
-    with CampaignReader(folder) as reader:
-        return {_length(source) for source in reader.sources() if source.digest}
+def pair_id(connection: sqlite3.Connection, game: str, agent: str) -> int:
+    """Adds the pair if it is new."""
+    connection.execute("INSERT OR IGNORE INTO pairs (game, agent) VALUES (?, ?)", (game, agent))
+    found = connection.execute("SELECT id FROM pairs WHERE game = ? AND agent = ?", (game, agent))
+    return int(found.fetchall()[0][0])
 
 
-def _length(source: SourceRow) -> int:
-    return int(str(source.digest).partition(":")[0])
-
-
-def _spool(
-    path: Path, options: TableOptions, assumed: int | None, lengths: set[int], spool: IO[bytes]
-) -> _Contents:
-    contents = _Contents()
-
-    def spooled(row: Row) -> tuple[object, ...]:
-        if not (count := row.count or assumed):
-            raise SetupError(
-                f"{path}, line {row.line}: the mean of {row.agent!r} in {row.game!r} has no number "
-                "of matches. Name their column with --count-column, or give one number for all "
-                "such means with --assume-matches."
-            )
-        position = contents.add(row, count)
-        if contents.matches in lengths:
-            contents.digests.add(contents.digest())
-        return position, row.seed, row.reward, count, row.cost
-
-    with open_table(path, options) as table:
-        rows = map(spooled, table)
-        while batch := list(itertools.islice(rows, _BATCH_ROWS)):
-            pickle.dump(batch, spool)
-    contents.digests.add(contents.digest())
-    return contents
-
-
-def _unspool(spool: IO[bytes], pair_ids: list[int]) -> Iterator[tuple[object, ...]]:
-    end = spool.tell()
-    spool.seek(0)
-    while spool.tell() < end:
-        for position, *values in pickle.load(spool):
-            yield pair_ids[position], *values
-
-
-def _record(
-    store: Store, path: Path, contents: _Contents, spool: IO[bytes], *, again: bool
-) -> Imported:
+def _record(store: Store, spool: _Spool, *, again: bool) -> Imported:
+    table, contents = spool.table, spool.contents
     known, now = store.pairs(), time.time()
+    _refuse_mix(store, table)
     earlier = [source for source in store.sources() if source.matches]
-    name = _free_name(path, earlier)
+    name = _free_name(table.path, earlier)
     if not again:
-        _notice_earlier_import(path, contents, earlier)
+        contents.notice_earlier_import(earlier)
+        contents.notice_own_results(store, summed=table.shape is not Shape.MATCHES)
     with store.transaction() as connection:
         source = connection.execute(
             "INSERT INTO sources (file, digest, added) VALUES (?, ?, ?)",
             (name, contents.digest(), now),
         ).lastrowid
-        # Numbers move on, so that a campaign that was exported does not play its seeds again.
-        pair_ids = [
-            connection.execute(
-                "INSERT INTO pairs (game, agent, next_number) VALUES (?, ?, ?) ON CONFLICT "
-                "DO UPDATE SET next_number = next_number + excluded.next_number RETURNING id",
-                (*pair, sums.matches),
-            ).fetchall()[0][0]
-            for pair, sums in contents.pairs.items()
-        ]
         connection.executemany(
-            "INSERT INTO matches (source, finished, pair, seed, reward, count, cost) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((source, now, *row) for row in _unspool(spool, pair_ids)),
+            "INSERT INTO matches (source, finished, pair, opponent, seat, seed, reward, count, "
+            "cost) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((source, now, *row) for row in spool.rows(connection)),
         )
-        if earlier and not again and any(sums.seeds for sums in contents.pairs.values()):
-            _notice_known_seeds(connection, path, contents, source)
-    games, agents = (list(dict.fromkeys(names)) for names in zip(*contents.pairs, strict=True))
-    for kind, names in (("game", games), ("agent", agents)):
-        _warn_of_new_names(kind, names, known)
-    return Imported(name, contents.matches, len(games), len(agents))
+        # Numbers move on, so that a campaign that was exported does not play its seeds again.
+        added = connection.execute(
+            "SELECT sum(count), pair FROM matches WHERE source = ? AND opponent IS NULL "
+            "GROUP BY pair",
+            (source,),
+        ).fetchall()
+        connection.executemany("UPDATE pairs SET next_number = next_number + ? WHERE id = ?", added)
+        if earlier and not again:
+            contents.notice_known_seeds(connection, source)
+    games, agents = table.games, table.agents
+    _warn_of_new_names("game", games, known)
+    _warn_of_new_names("agent", agents, known)
+    return Imported(name, contents.matches, len(games), len(agents), table.summary())
+
+
+def _refuse_mix(store: Store, table: Table) -> None:
+    """Voided matches settle a campaign's kind too, since they may come back."""
+    is_blank = not (store.newest_match() or store.has_run())
+    if is_blank or store.is_tournament() == table.is_head_to_head:
+        return
+    kinds = ("fixed-opponent", "head-to-head")
+    remedy = (
+        "if every opponent is the campaign's fixed one, pass --ignore-column with their column"
+        if table.is_head_to_head
+        else "name the column of opponents with --opponent-column"
+    )
+    raise SetupError(
+        f"{table.path} holds {kinds[table.is_head_to_head]} results and {store.folder} is for "
+        f"{kinds[not table.is_head_to_head]} ones, which never share a campaign. Import it into "
+        f"another folder, or {remedy}."
+    )
 
 
 def _free_name(path: Path, earlier: list[SourceRow]) -> str:
@@ -189,44 +173,6 @@ def _free_name(path: Path, earlier: list[SourceRow]) -> str:
     name, taken = os.fsencode(path.name).decode(errors="replace"), {s.file for s in earlier}
     names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
     return next(candidate for candidate in names if candidate not in taken)
-
-
-def _notice_earlier_import(path: Path, contents: _Contents, earlier: list[SourceRow]) -> None:
-    repeated = [source for source in earlier if source.digest in contents.digests]
-    if not repeated:
-        return
-    source = max(repeated, key=_length)
-    if _length(source) == contents.matches:
-        day = time.strftime("%Y-%m-%d", time.localtime(source.added))
-        raise _repeated(f"{path} was already imported, as {source.file} on {day}")
-    log.warning(
-        "%s begins with the results already imported as %s. If they are the same matches, they "
-        "now count twice: void that import.",
-        *(path, source.file),
-    )
-
-
-def _notice_known_seeds(
-    connection: sqlite3.Connection, path: Path, contents: _Contents, source: int | None
-) -> None:
-    (repeated,) = connection.execute(
-        "SELECT count(*) FROM matches WHERE source = :new AND seed IS NOT NULL "
-        "AND (pair, seed, reward) IN (SELECT pair, seed, reward FROM matches "
-        "WHERE source != :new AND void IS NULL AND seed IS NOT NULL)",
-        {"new": source},
-    ).fetchone()
-    if repeated == contents.matches:
-        raise _repeated(f"Every match in {path} is already in the campaign, with the same seed")
-    if repeated:
-        log.warning(
-            "%s: the campaign already had the game, agent, seed and reward of %s of these "
-            "matches. If they are the same matches, they now count twice.",
-            *(path, f"{repeated:,}"),
-        )
-
-
-def _repeated(finding: str) -> SetupError:
-    return SetupError(f"{finding}, so nothing was added. If these are other matches, pass --again.")
 
 
 def _warn_of_new_names(kind: str, names: list[str], pairs: list[PairRow]) -> None:

@@ -42,6 +42,7 @@ def test_matches_and_means_add_up_and_the_printed_command_undoes_them(rcp, folde
     (tmp_path / "results.csv").write_text("game;agent;win rate;plays\nHex;uct;25;8\n")
     said = rcp("import", "c", "results.csv", "--percent", "--count-column", "plays").stdout
     assert said.startswith("Imported 8 matches of 1 game and 1 agent.")
+    assert "  1 game from 'game': Hex\n  1 agent from 'agent': uct\n" in said
     assert sums(folder) == before | {("Hex", "uct"): (0.35, 10)}
     # The earlier file had the same name, and must stay.
     rcp(*shlex.split(said.partition("Undo with: rcp-run")[2]))
@@ -63,12 +64,12 @@ def test_a_bad_row_changes_nothing(folder):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), sqlite3.OperationalError("disk I/O error")])
 def test_a_fault_while_writing_changes_nothing(folder, tmp_path, monkeypatch, fault):
-    def failing(*arguments, unspool=imports._unspool):
-        yield next(unspool(*arguments))
+    def failing(spool, batches=imports._Spool._batches):
+        yield next(batches(spool))[:1]
         raise fault
 
     before = dump(folder)
-    monkeypatch.setattr(imports, "_unspool", failing)
+    monkeypatch.setattr(imports._Spool, "_batches", failing)
     for target in (folder, tmp_path / "new"):
         with pytest.raises((KeyboardInterrupt, RcpError)):
             imported(target, MATCHES, [("Chess", "uct", 1)] * 2)
