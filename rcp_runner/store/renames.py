@@ -44,7 +44,8 @@ def rename_imported(store: Store, games: Mapping[str, str], agents: Mapping[str,
 
 def _refuse_meeting_itself(connection: sqlite3.Connection) -> None:
     met = connection.execute(
-        "SELECT game, agent FROM matches JOIN pairs ON pairs.id = pair WHERE pair = opponent LIMIT 1"
+        "SELECT game, agent FROM matches JOIN pairs ON pairs.id = pair "
+        "WHERE pair = opponent LIMIT 1"
     ).fetchall()
     for game, agent in met:
         raise SetupError(

@@ -21,6 +21,7 @@ _EXPORTS = {
     "game,agent,reward,cost,seed": "matches",
     "game,agent,mean,matches,cost,lower,upper": "pairs",
     "game,agent,mean,matches,lower,upper,runner_up": "best",
+    "game,agent,opponent,score,matches": "crosstable",
 }
 _NO_RESULTS = {
     "agent,estimate,lower,upper": "each agent's estimate over all games",
@@ -70,7 +71,9 @@ def _find_layout(sheet: Sheet, options: TableOptions) -> Layout:
     }
     if not columns and (holds := _by_beginning(header, _NO_RESULTS)):
         raise SetupError(f"it holds {holds}, not results. Use the export of matches or pairs.")
-    export = _by_beginning(header, _EXPORTS)
+    export = None if columns else _by_beginning(header, _EXPORTS)
+    if export == "crosstable":
+        columns["mean"] = header.index("score")
     free = ["" if n in ignored or n in columns.values() else c for n, c in enumerate(header)]
     usual = {role: named(free, *names) for role, names in ROLES.items() if role not in columns}
 

@@ -23,6 +23,10 @@ log = logging.getLogger(__name__)
 
 MOST_PAIRS = 2_000_000
 _EXAMPLES = 4
+_EXPORTS_LACK: dict[str | None, str] = {
+    "best": "holds only each game's best agent",
+    "crosstable": "is a crosstable, which has no draws, seats or costs",
+}
 
 
 @contextmanager
@@ -53,13 +57,14 @@ class Table:
     def __init__(
         self, path: Path, file: TextIO, options: TableOptions, *, as_guide: bool = False
     ) -> None:
-        self.path, self._options, self._as_guide = path, options, as_guide
+        self.path, self._as_guide = path, as_guide
         self._sheet = Sheet(path, file, options)
         self._layout = find_layout(self._sheet, options)
         self.shape = self._layout.shape
         self._is_matrix = self.shape in (Shape.MATRIX, Shape.TRANSPOSED)
         rows = MatrixRows if self._is_matrix else ListedRows
         self._rows = rows(self._sheet, self._layout, options, any_scale=as_guide)
+        self._both_sides = options.both_sides or self._layout.export == "crosstable"
         self.is_head_to_head = False
         """Known once a row has been read."""
         self._seen: dict[tuple[str, str, str | None, int | None], _Seen] = {}
@@ -73,7 +78,7 @@ class Table:
                 self._against_itself += row.count or 1
                 continue
             self._note(row)
-            if not (self._options.both_sides and row.agent > (row.opponent or row.agent)):
+            if not (self._both_sides and row.agent > (row.opponent or row.agent)):
                 yield row
         self._warn_of_changes()
         if not self._seen:
@@ -128,22 +133,22 @@ class Table:
         for scale in self._rows.scales:
             if scale.clipped:
                 log.warning("%s: %s", self.path, scale.clipping())
-        if self._layout.export == "best":
-            log.warning("%s holds only each game's best agent. Export pairs for all.", self.path)
+        if lacks := _EXPORTS_LACK.get(self._layout.export):
+            log.warning("%s %s. The export of matches has it all.", self.path, lacks)
 
     def _check_sides(self) -> None:
         """Notice a crosstable, which lists each match once for each side."""
         if not self.is_head_to_head:
             return
         lacking = next((key for key in self._seen if not self._is_mirrored(*key)), None)
-        if lacking and self._options.both_sides:
+        if lacking and self._both_sides:
             game, agent, opponent, _ = lacking
             raise SetupError(
                 f"{self.path}, line {self._seen[lacking].first_line}: the results of {agent!r} "
                 f"against {opponent!r} in {game!r} are not listed alike from the other side. "
-                "Correct them, or leave out --both-sides."
+                "If each match is listed once, name the results' column and leave out --both-sides."
             )
-        if not lacking and not self._options.both_sides:
+        if not lacking and not self._both_sides:
             log.warning(
                 "%s seems to list every match from both sides. If so, each counts twice unless "
                 "you pass --both-sides.",
