@@ -37,7 +37,7 @@ def variants(adapter: OpenSpiel) -> Iterator[str]:
 @click.option("--seconds", default=0.5, help="CPU time for each game.")
 def main(seconds: float) -> None:
     adapter = OpenSpiel(OpenSpiel.Settings(opponent="random", max_moves=3000))
-    print("| Game | Declared | Used | Returns seen | Matches | Fault |\n|---|---|---|---|---|---|")
+    print("| Game | Declared | Used | Returns seen | Matches | Remark |\n|---|---|---|---|---|---|")
     whole = 0
     for name in variants(adapter):
         game, seen, faults = games.load(name), set(), []
@@ -61,7 +61,7 @@ def main(seconds: float) -> None:
         used = scoring.real_range(game)
         reached = (round(min(seen, default=0), 6), round(max(seen, default=0), 6))
         if reached[0] < used.low - 1e-6 or reached[1] > used.high + 1e-6:
-            faults.append("out of range")
+            faults.append("clipped")
         ranges = [(game.min_utility(), game.max_utility()), used, reached]
         cells = [f"{low:.4g} to {high:.4g}" for low, high in ranges]
         if len({*cells}) == 1 and not faults:

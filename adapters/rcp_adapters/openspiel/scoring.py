@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from rcp_adapters.openspiel import games
 
+# The losers pay 1 between them. Each pays more if winners tie, but it is the same loss.
+_LOSERS_SHARE = {"blotto", "go_fish", "goofspiel", "pig", "quoridor", "yacht"}
 _SAME_RETURNS = {"cached_tree", "coop_to_1p", "start_at", "turn_based_simultaneous_game"}
 
 
@@ -16,7 +18,7 @@ def returns(game: Any, state: Any) -> list[float]:
     """Each player's return. An unfinished game is a draw, unless it has been paying all along."""
     if state.is_terminal() or games.pays_during_play(game):
         paid = state.returns()
-        return [paid[account] for account in accounts(game)]
+        return [float(paid[account]) for account in accounts(game)]
     if games.is_classic(game) or game.utility_sum() == 0:
         return [0.0] * state.num_players()
     # Where the returns are penalties, as in crazy eights, 0 would be the best result of all.
@@ -35,8 +37,7 @@ def accounts(game: Any) -> tuple[int, ...]:
 def reward(game: Any, utility: float) -> float:
     low, high = real_range(game)
     scaled = (utility - low) / (high - low)
-    # A game played for points may pass its bounds, as 2048 does when it is won.
-    return scaled if games.is_classic(game) else min(max(scaled, 0.0), 1.0)
+    return scaled if 0 <= scaled <= 1 or not _may_overshoot(game) else min(max(scaled, 0.0), 1.0)
 
 
 def reward_against(game: Any, own: float, other: float) -> float:
@@ -60,10 +61,10 @@ def real_range(game: Any) -> Range:
         return _range_of_wrapper(game, inner)
     if name == "maedn":  # Each loser pays the winner 1.
         return Range(-1, rivals)
-    if name in ("pig", "quoridor") or (name == "go_fish" and not given["most_books_wins"]):
-        return Range(-1 / rivals, 1)  # The losers pay 1 between them.
     if name == "yacht" and not rivals:  # A share of the greatest score.
         return Range(0, 1)
+    if name in _LOSERS_SHARE and given.get("returns_type", "win_loss") == "win_loss":
+        return Range(-1 / rivals, 1)
     if name == "skat":  # The soloist's share of the card points, less a half.
         return Range(-0.5, 0.5)
     if name == "hearts" and not given["jd_bonus"]:
@@ -74,6 +75,13 @@ def real_range(game: Any) -> Range:
         coins, spare = given["num_coins_per_color"], given["num_extra_coin_colors"]
         return Range(-((spare * coins) ** 2), coins**2 + (rivals * coins) ** 2)
     return _declared_range(game)
+
+
+def _may_overshoot(game: Any) -> bool:
+    """As a won game of 2048 does. Anywhere else, a return out of range is a fault in the game."""
+    return (
+        not games.is_classic(game) or games.innermost(game).get_type().short_name in _LOSERS_SHARE
+    )
 
 
 def _range_of_wrapper(game: Any, inner: Any) -> Range:

@@ -76,6 +76,18 @@ def test_the_range_follows_the_parameters(game, low, high):
     assert scoring.real_range(games.load(game)) == (low, high)
 
 
+@pytest.mark.parametrize("game", ["blotto(players=3)", "blotto(players=4)"])
+def test_every_loser_gets_0_however_many_won(game):
+    played = results(game, 60)
+    losses = {(r.details["score"], r.reward) for r in played if r.details["score"] < 0}
+    assert len(losses) > 1 and {reward for _, reward in losses} == {0}
+
+
+def test_yacht_for_three_is_revised_and_for_two_is_not():
+    assert [scoring.reward(games.load("yacht(players=3)"), u) for u in (-1, -0.5, 1)] == [0, 0, 1]
+    assert [*map(adapter().scoring_revision, ["yacht", "yacht(players=3)"])] == [0, 1]
+
+
 def test_a_capped_match_keeps_the_points_paid_so_far():
     [result] = results("2048", 1, max_moves=30)
     points = final_state(result).returns()[0]
