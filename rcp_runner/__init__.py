@@ -6,6 +6,7 @@ The names listed here are the whole public interface; every submodule but `testi
 from rcp_runner.api import Results, read_campaign, run_campaign
 from rcp_runner.contracts.adapter import Adapter, Match, Result
 from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.certificate import Certificate
 from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
 from rcp_runner.contracts.hooks import hookimpl
 from rcp_runner.contracts.index import IndexAllocator
@@ -23,6 +24,7 @@ __all__ = [
     "Adapter",
     "Allocator",
     "BadReward",
+    "Certificate",
     "Executor",
     "Floats",
     "IndexAllocator",

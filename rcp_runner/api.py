@@ -25,7 +25,11 @@ class RunKeys(TypedDict, total=False):
     settings: Mapping[str, Any] | None
     games: str | Iterable[str] | None
     agents: str | Iterable[str] | None
+    sweeps: str | Iterable[str] | None
+    where: str | Iterable[str] | None
     plugins: FilePath | Iterable[FilePath] | None
+    features: FilePath | None
+    learn_from: FilePath | Iterable[FilePath] | None
     allocator: str | None
     seed: int | None
     matches: int | None

@@ -19,6 +19,7 @@ from rcp_runner.stats.duels.pairings import mirrored
 from rcp_runner.stats.side import SideInformation
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import UNKNOWN_SEAT, PairRow, PendingRow, SeatingRow
+from rcp_runner.store.side import read_side, side_digest
 
 # A match that a stop cut short is simply next in line, unless it had run this much over the usual.
 _UNUSUALLY_LONG = 2.0
@@ -33,6 +34,9 @@ class Snapshot:
     seatings: list[SeatingRow]
     pending: list[PendingRow]
     side: SideInformation
+    side_sources: list[str]
+    """The name of each of `side.earlier`."""
+    side_digest: str
     withdrawals: tuple[int, ...]
     """The voids that stand."""
     numbered: dict[int, dict[int, float | None]]
@@ -44,6 +48,7 @@ class Snapshot:
         if seatings:  # An imported tournament has no config to say so.
             config = config.model_copy(update={"tournament": True})
         pairs_seeds = config.until_confident and config.goal != "best" and not config.tournament
+        side = read_side(reader)
         return cls(
             config=config,
             has_run=reader.has_run(),
@@ -51,7 +56,9 @@ class Snapshot:
             pairs=pairs,
             seatings=seatings,
             pending=reader.pending(),
-            side=SideInformation(),
+            side=side.information,
+            side_sources=side.sources,
+            side_digest=side_digest(reader),
             numbered=reader.numbered_rewards() if pairs_seeds else {},
             withdrawals=tuple(void.id for void in reader.voids()),
         )
@@ -94,7 +101,7 @@ class Snapshot:
         config = self.config
         method = [version("rcp-runner"), config.allocator_in_use(), config.seed, config.margin]
         standing = [(row.id, row.set_aside, row.matches - row.played) for row in self.contenders]
-        return _digest([self.question, *method, self.withdrawals], standing)
+        return _digest([self.question, *method, self.withdrawals, self.side_digest], standing)
 
     @cached_property
     def results(self) -> str:

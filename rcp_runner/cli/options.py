@@ -38,6 +38,19 @@ _ADAPTER_OPTIONS = (
     click.option("--game", "games", multiple=True, metavar="NAME", help="A name or a pattern."),
     click.option("--agent", "agents", multiple=True, metavar="NAME", help="A name or a pattern."),
     click.option(
+        "--sweep",
+        "sweeps",
+        multiple=True,
+        metavar="SPEC",
+        help="An agent for each combination, as in 'mcts:exploration=1|2,rollouts=1|5'.",
+    ),
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="CONDITION",
+        help="Only games with this feature, as in players=2 or 'category=board/*'.",
+    ),
+    click.option(
         "--set", "settings", multiple=True, metavar="KEY=VALUE", help="An adapter's setting."
     ),
     click.option(
@@ -50,8 +63,19 @@ _ADAPTER_OPTIONS = (
 )
 
 
+features_option = click.option(
+    "--features", metavar="FILE", help="A table with a row of features for each game."
+)
+learn_from_option = click.option(
+    "--learn-from",
+    multiple=True,
+    metavar="CAMPAIGN_OR_TABLE",
+    help="Earlier results, to guide the matches. They never count as matches.",
+)
+
+
 def adapter_options(command: CommandT) -> CommandT:
-    """Adds --config, --game, --agent, --set and --plugin. Pass their values to `make_request`."""
+    """Adds the options that name the engine, games and agents. Pass them to `make_request`."""
     for option in reversed(_ADAPTER_OPTIONS):
         command = option(command)
     return command

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from rcp_runner.cli.options import adapter_options, completing, framework_option, make_request
-from rcp_runner.cli.question import question_options
+from rcp_runner.cli.options import make_request
+from rcp_runner.cli.run_options import run_options
 from rcp_runner.store import database
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
 
@@ -63,54 +63,7 @@ class _Commands(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@framework_option
-@click.option(
-    "--campaign",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The campaign's folder. By default, named after the config file or the framework.",
-)
-@adapter_options
-@click.option("--matches", type=int, help="Stop when the campaign has this many in all.")
-@click.option("--time", metavar="DURATION", help="Bound this invocation: 90s, 2h, 12:00:00.")
-@click.option("--until-regret", type=float, help="Stop when the estimated regret is below this.")
-@click.option(
-    "--until-confident",
-    is_flag=True,
-    help="Stop when, with probability 1 - delta, every pick is within epsilon of the best.",
-)
-@click.option("--epsilon", type=float, help="For --until-confident.  [default: 0.1]")
-@click.option("--delta", type=float, help="For --until-confident.  [default: 0.05]")
-@click.option(
-    "--allocator",
-    metavar="SPEC",
-    shell_complete=completing(lambda registry: registry.allocators),
-    help="What chooses matches: rcp (the default), pooled-cost, rcp:alpha=0.1, ...",
-)
-@question_options
-@click.option(
-    "--versus",
-    metavar="AGENT",
-    help="Test whether --agent is better than this one. The exit status says: 0 better, 3 worse, "
-    "4 no real difference, 5 undecided.",
-)
-@click.option("--tournament", is_flag=True, help="Have the agents play each other.")
-@click.option(
-    "--records",
-    type=click.Choice(["some", "all", "none"], case_sensitive=False),
-    help="Whose moves to keep: some (each pair's first matches, and forfeits), all or none.",
-)
-@click.option("--seed", type=int, help="Fixes the seeds of the matches.  [default: 0]")
-@click.option("--workers", type=int, help="Matches at once.  [default: the usable cores]")
-@click.option("--match-timeout", metavar="DURATION", help="When a match counts as hung.")
-@click.option("--grace", metavar="DURATION", help="Time to finish after SIGTERM.  [default: 60s]")
-@click.option("--retry", is_flag=True, help="Try pairs that were set aside again.")
-@click.option(
-    "--executor",
-    metavar="SPEC",
-    shell_complete=completing(lambda registry: registry.executors),
-    help="Where workers run: local (the default), or dask:KEY=VALUE,...",
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Use a running Dask scheduler's workers.")
+@run_options
 @click.version_option(package_name="rcp-runner")
 @click.pass_context
 def command(context: click.Context, /, campaign: Path | None, retry: bool, **options: Any) -> None:

@@ -1,8 +1,9 @@
 """The keys of a config file, which are also the flags of a run."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.executor import WorkerSpec
@@ -10,14 +11,21 @@ from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.stats.side import SideInformation
 from rcp_runner.support.durations import Duration
+from rcp_runner.support.errors import SetupError
 from rcp_runner.support.settings import Settings, split_spec
 
 DEFAULT_FRAMEWORK = "openspiel"
+MAX_PAIRS = 2_000_000
 
 
 def _listed(value: object) -> object:
     """One name needs no brackets. It is not split, since names may hold commas."""
     return [value] if isinstance(value, str) else value
+
+
+def _name(value: object) -> object:
+    """From Python, a plugin's class may stand for its name."""
+    return getattr(value, "name", value) if isinstance(value, type) else value
 
 
 def _section(value: object) -> object:
@@ -29,15 +37,22 @@ def _section(value: object) -> object:
 
 Names = Annotated[list[str], BeforeValidator(_listed)]
 
+NOT_REMEMBERED = frozenset({"time", "sweeps", "where", "features", "learn_from"})
+"""A campaign keeps what the last four led to: its agents, its games and copies of the files."""
+
 
 class Config(Settings):
     """The keys of a config file. docs/configuration.md describes them."""
 
-    framework: str = DEFAULT_FRAMEWORK
+    framework: Annotated[str, BeforeValidator(_name)] = DEFAULT_FRAMEWORK
     settings: dict[str, Any] = Field(default_factory=dict)
     games: Names = Field(default_factory=list)
     agents: Names = Field(default_factory=list)
+    sweeps: Names = Field(default_factory=list)
+    where: Names = Field(default_factory=list)
     plugins: Names = Field(default_factory=list)
+    features: str | None = None
+    learn_from: Names = Field(default_factory=list)
     allocator: str = "rcp"
     seed: int = Field(0, ge=0)
     matches: int | None = Field(None, ge=0, le=10**12)
@@ -57,6 +72,18 @@ class Config(Settings):
     startup_timeout: Duration = WorkerSpec.startup_timeout
     worker_memory_mb: float | None = Field(None, gt=0)
     grace: Duration = 60
+
+    @classmethod
+    def from_store(cls, values: Mapping[str, Any]) -> Self:
+        """What a campaign remembers. It was checked when it was stored, by whichever release."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            keys = ", ".join(sorted({str(p["loc"][0]) for p in error.errors() if p["loc"]}))
+            raise SetupError(
+                f"This campaign was set up by a later release, and this one cannot follow its "
+                f"settings ({keys}). Please upgrade rcp-runner."
+            ) from None
 
     def allocator_in_use(self) -> str:
         """The guarantee brings sampling that serves it. With none named, one that fits is used."""

@@ -1,17 +1,21 @@
 """What the user asks for: a YAML file, flags over it, and what the campaign remembers."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rcp_runner.config.file import read_file
-from rcp_runner.config.keys import DEFAULT_FRAMEWORK, Config
+from rcp_runner.config.keys import DEFAULT_FRAMEWORK, MAX_PAIRS, Config
+from rcp_runner.config.where import Condition
+from rcp_runner.contracts import plugins
+from rcp_runner.contracts.adapter import Adapter
 from rcp_runner.contracts.executor import WorkerSpec
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.settings import parse_settings, plain_key
+from rcp_runner.support.sweeps import Sweep
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,9 @@ class Request:
     """Values for `Config` keys, which override the file's."""
     file: Path | None = None
 
+    def __post_init__(self) -> None:
+        plugins.refuse_while_loading()
+
     @property
     def is_whole(self) -> bool:
         """Whether this describes a whole campaign, rather than changes to a stored one."""
@@ -30,9 +37,9 @@ class Request:
     def plugins_and_framework(self) -> tuple[Registry, str]:
         """What can be known before the adapter's settings are complete."""
         from_file = read_file(self.file) if self.file else Config()
-        files = [_relocated(name, self.folder_of_file) for name in from_file.plugins]
-        registry = Registry(map(Path, [*files, *self.flags.get("plugins", [])]))
-        return registry, self.flags.get("framework", from_file.framework)
+        in_file = [_relocated(name, self.folder_of_file) for name in from_file.plugins]
+        files = _joined_plugins(Path(), in_file, self.flags.get("plugins", []))
+        return Registry(map(Path, files)), self.flags.get("framework", from_file.framework)
 
     @property
     def folder_of_file(self) -> Path:
@@ -48,10 +55,14 @@ class Plan:
     """A checked configuration, with all that is needed to start its workers."""
 
     config: Config
+    """Its agents include those of its sweeps. Its side information is named from here."""
     registry: Registry
     spec: WorkerSpec
     named_in_file: Config
     """The file's own values: a flag's pattern may choose among the names that it lists."""
+    conditions: tuple[Condition, ...] = ()
+    named_now: frozenset[str] = frozenset()
+    """The keys that this invocation gives, as against those that the campaign remembers."""
 
 
 def make_plan(request: Request, stored: Config | None = None, folder: Path = Path()) -> Plan:
@@ -68,12 +79,11 @@ def make_plan(request: Request, stored: Config | None = None, folder: Path = Pat
         remembered = {key: remembered[key] for key in remembered.keys() & {"seed"}}
     if request.is_whole or not folder.is_dir():
         folder = Path()
-    elsewhere = folder.resolve() != Path.cwd()
-    here = Path.cwd() if elsewhere else Path()
-    beside_file = request.folder_of_file
+    here = Path.cwd() if folder.resolve() != Path.cwd() else Path()
+    in_file = _located(from_file, request.folder_of_file)
+    in_flags = _located(from_flags, Path())
 
-    base = remembered | from_file.model_dump(exclude_unset=True)
-    values = base | from_flags.model_dump(exclude_unset=True)
+    values = remembered | in_file | in_flags
     if "allocator" in request.flags and "until_confident" in remembered:
         values["until_confident"] = from_flags.until_confident
     if versus := from_flags.versus or from_file.versus:
@@ -84,34 +94,23 @@ def make_plan(request: Request, stored: Config | None = None, folder: Path = Pat
         section = values.get("executor", {})
         tls = {key: value for key, value in section.items() if key.startswith("tls_")}
         values["executor"] = {"name": "dask", "scheduler": scheduler, **tls}
-    plugins = [
-        *remembered.get("plugins", []),
-        *(_relocated(name, beside_file) for name in from_file.plugins),
-        *(_relocated(name, here) for name in from_flags.plugins),
-    ]
-    # A plugin that has moved is replaced by naming its new place.
-    values["plugins"] = list({Path(name).name: name for name in plugins}.values())
+    values["plugins"] = _joined_plugins(
+        folder,
+        remembered.get("plugins", []),
+        [_relocated(name, request.folder_of_file) for name in from_file.plugins],
+        [_relocated(name, here) for name in from_flags.plugins],
+    )
     registry = Registry(folder / name for name in values["plugins"])
     adapter = registry.adapter(values.get("framework", DEFAULT_FRAMEWORK))
+    layers = ((from_file.settings, request.folder_of_file), (from_flags.settings, here))
+    source = f" in {request.file}" if from_file.settings else ""
+    settings = _joined_settings(adapter, remembered.get("settings", {}), layers, source)
+    if from_flags.agents and not from_flags.sweeps:
+        values.pop("sweeps", None)  # --agent overrides the file's agents, however it names them.
+    config = _swept(Config(**values | {"framework": adapter.name, "settings": settings}))
 
-    def named(settings: Mapping[str, Any]) -> dict[str, Any]:
-        fields = adapter.Settings.model_fields
-        return {key if key in fields else plain_key(key): v for key, v in settings.items()}
-
-    in_file, in_flags = named(from_file.settings), named(from_flags.settings)
-    settings = remembered.get("settings", {}) | in_file | in_flags
-    where = f"The {adapter.name} settings" + (f" in {request.file}" if in_file else "")
-    typed = parse_settings(adapter.Settings, settings, where)
-    for key in in_file | in_flags:
-        value, origin = getattr(typed, key), here if key in in_flags else beside_file
-        if isinstance(value, Path):
-            settings[key] = _relocated(value, origin)
-        elif isinstance(value, list | tuple) and any(isinstance(item, Path) for item in value):
-            settings[key] = [_relocated(item, origin) for item in value]
-
-    config = Config(**values | {"framework": adapter.name, "settings": settings})
-    asked = from_file.model_fields_set | from_flags.model_fields_set
-    if asked & {"epsilon", "delta"} and not config.until_confident:
+    named_now = frozenset(in_file | in_flags)
+    if named_now & {"epsilon", "delta"} and not config.until_confident:
         raise SetupError("epsilon and delta belong to the stop rule: add --until-confident.")
     spec = WorkerSpec(
         framework=config.framework,
@@ -123,7 +122,80 @@ def make_plan(request: Request, stored: Config | None = None, folder: Path = Pat
         memory_mb=config.worker_memory_mb,
         tournament=config.tournament,
     )
-    return Plan(config, registry, spec, from_file)
+    conditions = tuple(map(Condition.parse, config.where))
+    return Plan(config, registry, spec, _swept(from_file), conditions, named_now)
+
+
+def refuse_too_many_pairs(games: int, agents: int) -> None:
+    if games * agents > MAX_PAIRS:
+        what = f"{games:,} games by {agents:,} agents" if games > 1 else f"{agents:,} agents"
+        raise SetupError(
+            f"{what} is over the limit of {MAX_PAIRS:,} pairs. Name fewer agents, or split the "
+            "games between several campaigns."
+        )
+
+
+def _swept(config: Config) -> Config:
+    if not (sweeps := list(map(Sweep.parse, config.sweeps))):
+        return config
+    fewest_games = 1 if config.where else len(set(config.games)) or 1
+    refuse_too_many_pairs(fewest_games, sum(sweep.size for sweep in sweeps))
+    agents = [*config.agents, *(agent for sweep in sweeps for agent in sweep.agents())]
+    return config.model_copy(update={"agents": agents})
+
+
+def _located(config: Config, origin: Path) -> dict[str, Any]:
+    """The values that were given, with the paths of side information starting at `origin`."""
+    values = config.model_dump(exclude_unset=True)
+    if config.features:
+        values["features"] = _relocated(config.features, origin)
+    if config.learn_from:
+        values["learn_from"] = [_relocated(name, origin) for name in config.learn_from]
+    return values
+
+
+def _joined_plugins(folder: Path, *layers: Iterable[str]) -> list[str]:
+    """Each file once. Naming a plugin's new place replaces the old one in an earlier layer."""
+    joined: dict[Path, str] = {}
+    for layer in layers:
+        named = {(folder / name).resolve(): name for name in layer}
+        joined = {
+            old: name
+            for old, name in joined.items()
+            if not any(_replaces(new, old) for new in named)
+        } | named
+    return list(joined.values())
+
+
+def _replaces(new: Path, old: Path) -> bool:
+    if new == old or new.name != old.name:
+        return False
+    if not old.is_file():
+        return True
+    offered, before = (Registry([file]).offered_by(file) for file in (new, old))
+    return bool(offered & before)
+
+
+def _joined_settings(
+    adapter: type[Adapter],
+    remembered: Mapping[str, Any],
+    layers: Iterable[tuple[Mapping[str, Any], Path]],
+    source: str,
+) -> dict[str, Any]:
+    """Each layer's settings override those before, and its paths start at its own folder."""
+    settings, origins = dict(remembered), {}
+    for values, origin in layers:
+        for typed_key, value in values.items():
+            key = typed_key if typed_key in adapter.Settings.model_fields else plain_key(typed_key)
+            settings[key], origins[key] = value, origin
+    typed = parse_settings(adapter.Settings, settings, f"The {adapter.name} settings{source}")
+    for key, origin in origins.items():
+        value = getattr(typed, key)
+        if isinstance(value, Path):
+            settings[key] = _relocated(value, origin)
+        elif isinstance(value, list | tuple) and any(isinstance(item, Path) for item in value):
+            settings[key] = [_relocated(item, origin) for item in value]
+    return settings
 
 
 def _comparing_with(versus: str, values: Mapping[str, Any], asked: set[str]) -> dict[str, Any]:

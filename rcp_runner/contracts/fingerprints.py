@@ -1,39 +1,53 @@
-"""Fingerprints: the values that fix what a campaign's results mean."""
+"""Fingerprints: the values that fix what a campaign's results mean.
+
+A fingerprint holds the adapter's own values, a digest for each game and agent that has one, and
+each game's scoring revision unless that is 0.
+"""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from rcp_runner.contracts.adapter import Adapter
 
-_GAME, _AGENT = "game ", "agent "
+GAME, AGENT, SCORING = "game ", "agent ", "the scoring revision of "
+
+Fingerprint = dict[str, Any]
 
 
-def take(adapter: Adapter, games: Iterable[str], agents: Iterable[str]) -> dict[str, Any]:
-    """The adapter's fingerprint, with a digest of each of these games and agents that has one."""
-    digests = {_GAME + game: adapter.game_fingerprint(game) for game in games}
-    digests |= {_AGENT + agent: adapter.agent_fingerprint(agent) for agent in agents}
-    values = {**adapter.fingerprint(), **{key: text for key, text in digests.items() if text}}
+def take(adapter: Adapter, games: Collection[str], agents: Iterable[str]) -> Fingerprint:
+    values = {GAME + game: adapter.game_fingerprint(game) for game in games}
+    values |= {AGENT + agent: adapter.agent_fingerprint(agent) for agent in agents}
+    revisions = {SCORING + game: int(adapter.scoring_revision(game)) for game in games}
+    present = {key: value for key, value in (values | revisions).items() if value}
+    return as_stored({**adapter.fingerprint(), **present})
+
+
+def as_stored(values: Mapping[str, Any]) -> Fingerprint:
     return dict(json.loads(json.dumps(values, default=str)))
 
 
-def retake(adapter: Adapter, earlier: Mapping[str, Any]) -> dict[str, Any]:
-    """A fingerprint that covers the same games and agents as `earlier`."""
-    games = [key.removeprefix(_GAME) for key in earlier if key.startswith(_GAME)]
-    agents = [key.removeprefix(_AGENT) for key in earlier if key.startswith(_AGENT)]
-    return take(adapter, games, agents)
+def names_in(fingerprint: Mapping[str, Any], prefix: str) -> list[str]:
+    """The names that have a value of one kind: `GAME`, `AGENT` or `SCORING`."""
+    return [key.removeprefix(prefix) for key in fingerprint if key.startswith(prefix)]
 
 
 def covering(
-    fingerprint: Mapping[str, Any], games: Iterable[str], agents: Iterable[str]
-) -> dict[str, Any]:
-    """The fingerprint without the digests of any other games and agents."""
-    wanted = {_GAME + game for game in games} | {_AGENT + agent for agent in agents}
+    fingerprint: Mapping[str, Any], games: Collection[str] = (), agents: Iterable[str] = ()
+) -> Fingerprint:
+    """The fingerprint without the values of any other games and agents."""
+    wanted = {prefix + game for game in games for prefix in (GAME, SCORING)}
+    wanted |= {AGENT + agent for agent in agents}
     return {
         key: value
         for key, value in fingerprint.items()
-        if key in wanted or not key.startswith((_GAME, _AGENT))
+        if key in wanted or not key.startswith((GAME, AGENT, SCORING))
     }
+
+
+def with_revisions(fingerprint: Mapping[str, Any], games: Iterable[str]) -> Fingerprint:
+    """Spells out the revisions of 0, which would otherwise pass for unknown."""
+    return {SCORING + game: 0 for game in games} | dict(fingerprint)
 
 
 def differences(expected: Mapping[str, Any], found: Mapping[str, Any]) -> str:
@@ -43,3 +57,24 @@ def differences(expected: Mapping[str, Any], found: Mapping[str, Any]) -> str:
         for key in expected
         if key in found and found[key] != expected[key]
     )
+
+
+def reunite(
+    then: Mapping[str, Any],
+    now: Mapping[str, Any],
+    *,
+    voided: Collection[tuple[str, str]],
+    played_games: Iterable[str],
+) -> tuple[Fingerprint, str]:
+    """The fingerprint once the matches of the `voided` games and agents are back, and any conflict.
+
+    Their digests come back with them, since a run without them will have forgotten those.
+    """
+    games, agents = {game for game, _ in voided}, {agent for _, agent in voided}
+    theirs = covering(then, games, agents)
+    conflict = differences(with_revisions(theirs, games), with_revisions(now, played_games))
+    merged = theirs | dict(now)
+    for game in games:
+        if SCORING + game not in theirs:
+            merged.pop(SCORING + game, None)
+    return merged, conflict

@@ -1,18 +1,17 @@
 """Finds plugins, and looks their classes up by name."""
 
-import importlib.util
+import hashlib
 import logging
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Literal, TypeVar, overload
 
 import pluggy
 
-from rcp_runner.contracts import hooks
+from rcp_runner.contracts import hooks, plugins
 from rcp_runner.contracts.adapter import Adapter
 from rcp_runner.contracts.allocator import Allocator
 from rcp_runner.contracts.executor import Executor
@@ -38,7 +37,7 @@ class Registry:
         for entry_point in _installed():
             self._load(entry_point.value, entry_point.load)
         for name, path in self._files.items():
-            self._load(name, partial(_import_file, path))
+            self._load(name, partial(plugins.import_file, path))
 
     @cached_property
     def adapters(self) -> dict[str, type[Adapter]]:
@@ -53,13 +52,13 @@ class Registry:
         return self._collect("register_executors", Executor)
 
     def adapter(self, name: str) -> type[Adapter]:
-        return _look_up("framework", name, self.adapters)
+        return _look_up("framework", name, self.adapters, Adapter)
 
     def executor(self, name: str) -> type[Executor]:
-        return _look_up("executor", name, self.executors)
+        return _look_up("executor", name, self.executors, Executor)
 
     def allocator(self, name: str) -> type[Allocator]:
-        return _look_up("allocator", name, self.allocators)
+        return _look_up("allocator", name, self.allocators, Allocator)
 
     @overload
     def make_allocator(
@@ -106,20 +105,52 @@ class Registry:
         set_up(allocator, pairs, asked, side)
         return allocator
 
-    def _load(self, name: str, load: Callable[[], object]) -> None:
+    def code_digests(self, framework: str) -> dict[str, str]:
+        """By path, the adapter's own file and the plugin files that could change its results."""
+        source = getattr(sys.modules.get(self.adapter(framework).__module__), "__file__", None)
+        files = [Path(source).resolve()] if source else []
+        for name in self._files:
+            hooks_used = {hook for hook, _ in self.offered_by(Path(name))}
+            if not hooks_used or "register_adapters" in hooks_used:
+                files.append(Path(name))
+        return {
+            str(file): hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+            for file in files
+            if file.is_file()
+        }
+
+    def is_plugin_file(self, file: Path) -> bool:
+        return str(file.resolve()) in self._files
+
+    def offered_by(self, file: Path) -> set[tuple[str, str]]:
+        """The hook and the name of each class that one of the plugin files offers."""
+        name = str(file.resolve())
+        plugin = self._manager.get_plugin(name)
+        return {
+            (caller.name, offered)
+            for caller in self._manager.get_hookcallers(plugin) or ()
+            for offered in self._collect(caller.name, object, only=name)
+        }
+
+    def _load(self, name: str, load: Callable[[], Any]) -> None:
         try:
             plugin = load()
             self._manager.register(plugin, name)
             self._manager.check_pending()
-            if not self._manager.get_hookcallers(plugin):
+            if self._manager.get_hookcallers(plugin):
+                return
+            if name not in self._files:
                 raise SetupError("it has no function marked with @rcp_runner.hookimpl")
+            plugins.refuse_forgotten_hook(plugin)
         except (Exception, SystemExit) as error:
             self._manager.set_blocked(name)
             self._report(name, error)
 
-    def _collect(self, hook: str, kind: Any) -> dict[str, Any]:
+    def _collect(self, hook: str, kind: Any, only: str | None = None) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            if only not in (None, implementation.plugin_name):
+                continue
             try:
                 for offered in implementation.function():
                     if not (isinstance(offered, type) and issubclass(offered, kind)):
@@ -166,19 +197,9 @@ def _installed() -> Any:
     return entry_points(group=hooks.PROJECT)
 
 
-def _look_up(kind: str, name: str, known: Mapping[str, type[PluginT]]) -> type[PluginT]:
+def _look_up(what: str, name: str, known: Mapping[str, type[PluginT]], kind: type) -> type[PluginT]:
     if (found := known.get(name) or known.get(name.lower())) is None:
-        raise unknown_name(kind, name, known)
+        if advice := plugins.unregistered(kind, name):
+            raise SetupError(f"Unknown {what} {name!r}. {advice}")
+        raise unknown_name(what, name, known)
     return found
-
-
-def _import_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"rcp_plugin_{path.stem}", path)
-    if not path.is_file() or spec is None or spec.loader is None:
-        raise SetupError("there is no such .py file")
-    # Like a script, a plugin file may import the modules that lie beside it.
-    if str(path.resolve().parent) not in sys.path:
-        sys.path.append(str(path.resolve().parent))
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -13,6 +13,7 @@ from rcp_runner.contracts.executor import Executor
 from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.contracts.progress import Progress
 from rcp_runner.run import prepare
+from rcp_runner.run.comparable import refuse_other_question
 from rcp_runner.run.ending import Ending
 from rcp_runner.run.loop import Loop
 from rcp_runner.run.signals import Stopped, StopRequests
@@ -69,8 +70,8 @@ def run(
             resuming = store is not None
             if store is None:
                 store = stack.enter_context(Store(folder, create=True, on_wait=stop.raise_if_due))
-                prepare.refuse_other_question(store, config)  # Another run may have got in first.
-            prepare.adopt(store, plan, findings)
+                refuse_other_question(store, config)  # Another run may have got in first.
+            prepare.adopt(store, plan, findings, retry=retry)
             _announce(folder, plan, findings, resuming=resuming)
 
             if retry:
@@ -111,6 +112,7 @@ def _play(
         registry=plan.registry,
         stop=stop,
         deadline=deadline,
+        has_features=findings.about["has_features"],
     )
     with closing(records), closing(start_executor()) as executor:
         stop.grace, stop.playing = plan.config.grace, True
@@ -143,7 +145,7 @@ def _plan(request: Request, store: Store | None) -> Plan:
     if not store.has_run() and not request.is_whole:
         raise SetupError(f"{store.folder} has no framework yet. Give one with --framework.")
     plan = make_plan(request, store.config(), Path(store.meta("folder") or "."))
-    prepare.refuse_other_question(store, plan.config)
+    refuse_other_question(store, plan.config)
     return plan
 
 

@@ -14,7 +14,7 @@ from rcp_runner.run.schedule import Schedule
 from rcp_runner.run.survey import Survey
 from rcp_runner.store.journal import Journal
 from rcp_runner.store.records import RecordKeeper
-from rcp_runner.workers.process.messages import play_job, survey_job
+from rcp_runner.workers.process.messages import play_job
 
 _WORKERS_A_SPARE_TICKET = 8
 _WAIT_FOR_LAST_GAMES_SECONDS = 1.0
@@ -77,10 +77,9 @@ class Dispatch:
                 keep_record = self._records.wants(ticket.pair.key, ticket.pair.played)
                 executor.submit(play_job(job_id, match, keep_record))
             elif self._survey_goes_first():
-                game = self._survey.waiting.popleft()
+                game, job = self._survey.job(job_id)
                 self.surveying[job_id] = Surveying(game, time.monotonic())
-                agents = [pair.agent for pair in self._survey.unsurveyed[game]]
-                executor.submit(survey_job(job_id, game, agents))
+                executor.submit(job)
             else:
                 return
 
@@ -105,4 +104,4 @@ class Dispatch:
         if not self._survey.waiting:
             return False
         has_work = self._schedule.roster.has_untried_pair() and self._room() > 0
-        return self._survey.credit > 0 or not has_work
+        return self._survey.goes_first(has_work)

@@ -21,6 +21,7 @@ from rcp_runner.run.survey import Survey
 from rcp_runner.run.tournament import TournamentRoster
 from rcp_runner.store.journal import Journal
 from rcp_runner.store.records import RecordKeeper
+from rcp_runner.store.side_keeper import FeatureKeeper
 from rcp_runner.store.writer import Store
 
 _POLL_SECONDS = 0.1
@@ -38,6 +39,7 @@ class Loop:
         registry: Registry,
         stop: StopRequests,
         deadline: float | None,
+        has_features: bool,
     ) -> None:
         self._store, self._journal, self._records, self._stop = store, journal, records, stop
         snapshot = Snapshot.of(store)
@@ -46,7 +48,8 @@ class Loop:
         self._clock = Clock(deadline, snapshot.pairs)
         schedule = Schedule(roster, journal, self._clock)
         schedule.resume(snapshot.pending)
-        self._survey = Survey((Pair.of(row) for row in snapshot.pairs if row.unsurveyed), journal)
+        features = FeatureKeeper(store, roster.allocator.side, has_features=has_features)
+        self._survey = Survey(snapshot.pairs, journal, features)
         self._dispatch = Dispatch(snapshot.config, journal, schedule, self._survey, records)
         self._intake = Intake(journal, schedule, self._survey, self._dispatch, records, stop)
         self.assessor = Assessor(store, journal, registry, roster.allocator)
@@ -80,6 +83,7 @@ class Loop:
             # A stop by the rule must rest on all the results, the last ones in too.
             self.assessor.refresh(now=ending == "rule" and not dispatch.playing)
             show(self._progress())
+        self._survey.report()
         intake.cut_short()
         self._store.commit()
         return ending

@@ -2,123 +2,114 @@
 
 import logging
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from rcp_runner.config.keys import Config
+from rcp_runner.config.keys import NOT_REMEMBERED
 from rcp_runner.config.plan import Plan, Request
-from rcp_runner.contracts import fingerprints
-from rcp_runner.store.rows import PairRow
+from rcp_runner.contracts.fingerprints import AGENT, GAME, Fingerprint, covering
+from rcp_runner.run import comparable
+from rcp_runner.run.selection import DEFAULTS_KEY, Selection
+from rcp_runner.store import side, side_files, side_keeper
+from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.writer import Store
-from rcp_runner.support.errors import SetupError
 from rcp_runner.support.wording import some_of
+from rcp_runner.workers.process.messages import Kind
 from rcp_runner.workers.worker import Worker
 
 log = logging.getLogger(__name__)
-
-MAX_PAIRS = 2_000_000
-_NEW_FOLDER = "Use the earlier set-up, or start another campaign with --campaign NEW_FOLDER."
 
 
 @dataclass(frozen=True)
 class Findings:
     games: list[str]
     agents: list[str]
-    fingerprint: dict[str, Any]
+    fingerprint: Fingerprint
     about: dict[str, Any]
+    """What the adapter declares: see `Service.start`."""
+    defaults: dict[Kind, list[str]]
+    copies: side.Copies
+    """Of the files that the campaign is to learn from."""
 
 
-def refuse_other_question(store: Store, config: Config) -> None:
-    if not store.has_run() or not store.has_played():
-        return
-    keys = {"framework", "seed"}
-    before, now = store.config().model_dump(include=keys), config.model_dump(include=keys)
-    _refuse_differences(store, before, now)
-
-
-def examine(plan: Plan, request: Request, store: Store | None) -> Findings:
-    """Start the adapter once, to resolve names and to take its fingerprint."""
-    stored = store.config() if store else Config()
-    # A campaign that began with an import asks about those games and agents, not the defaults.
-    first_source = store.sources()[:1] if store else []
-    imported = store.pairs() if store and first_source and first_source[0].file else []
+def examine(plan: Plan, request: Request, reader: CampaignReader | None) -> Findings:
+    """Start the adapter once, to resolve names and to take its fingerprint. Writes nothing."""
+    adding = reader is not None and not request.is_whole
+    copies = _copies(plan, reader, adding=adding)
     with Worker(plan.spec, warm=False) as worker:
-
-        def select(kind: str) -> list[str]:
-            earlier = getattr(stored, f"{kind}s")
-            if imported and not getattr(plan.config, f"{kind}s"):
-                earlier = earlier or _imported_names(worker, kind, imported)
-                return _select(worker, kind, plan, earlier, add=True)
-            return _select(worker, kind, plan, earlier, add=not request.is_whole)
-
-        games, agents = select("game"), select("agent")
-        if len(games) * len(agents) > MAX_PAIRS:
-            raise SetupError(
-                f"{len(games):,} games by {len(agents):,} agents is over the limit of "
-                f"{MAX_PAIRS:,} pairs. Split the games between several campaigns."
-            )
-        fingerprint = worker.call("fingerprint", games=games, agents=agents)
-        return Findings(games, agents, fingerprint, worker.about)
+        chosen = Selection(worker, plan, reader, adding=adding)
+        fingerprint = worker.fingerprint(chosen.games, chosen.agents)
+    side_files.tell_matches(copies, chosen.games, chosen.agents)
+    return Findings(
+        games=chosen.games,
+        agents=chosen.agents,
+        fingerprint=fingerprint,
+        about=worker.about,
+        defaults=chosen.defaults,
+        copies=copies,
+    )
 
 
-def adopt(store: Store, plan: Plan, findings: Findings) -> None:
-    """Make the plan the campaign's own, unless its results would be unlike the stored ones."""
-    earlier = store.meta("fingerprint") or {}
-    if store.has_played():
-        # A game or an agent that has no results yet may still be mended.
-        played = [row for row in store.pairs() if row.played]
-        earlier = fingerprints.covering(
-            earlier, {r.game for r in played}, {r.agent for r in played}
-        )
-        _refuse_differences(store, earlier, findings.fingerprint)
-    elif earlier != findings.fingerprint or store.config().framework != plan.config.framework:
-        earlier = {}
-        store.forget_surveys()
+def adopt(store: Store, plan: Plan, findings: Findings, *, retry: bool = False) -> None:
+    """Make the plan the campaign's own, unless its results would be unlike the stored ones.
 
-    config = plan.config.model_dump(exclude_unset=True, exclude={"time"})
-    config |= {"games": findings.games, "agents": findings.agents}
+    With `retry`, the adapter is asked again about whatever it refused or could not tell.
+    """
+    fingerprint = comparable.joined_fingerprint(store, plan, findings.fingerprint, findings.games)
+    comparable.warn_of_edited_plugins(store, plan)
+    code = plan.registry.code_digests(plan.config.framework)
+    _ask_again(store, plan, findings, code, retry=retry)
+
     before = store.config()
     if (before.games, before.agents) != (findings.games, findings.agents):
-        _select_pairs(store, findings, before)
-    store.set_meta("config", config)
+        dropped = {*before.games} - {*findings.games} | {*before.agents} - {*findings.agents}
+        if dropped:
+            names = some_of(sorted(dropped))
+            log.info("No longer named, so not played (their results stay): %s", names)
+        store.select_pairs(findings.games, findings.agents)
+    config = plan.config.model_dump(exclude_unset=True, exclude=set(NOT_REMEMBERED))
+    store.set_meta("config", config | {"games": findings.games, "agents": findings.agents})
     store.set_meta("folder", plan.spec.folder)
-    store.set_meta("fingerprint", earlier | findings.fingerprint)
+    store.set_meta("fingerprint", fingerprint)
+    store.set_meta(comparable.CODE_KEY, code)
+    store.set_meta(DEFAULTS_KEY, findings.defaults)
+    side_keeper.keep_copies(store, findings.copies)
     store.commit()
 
 
-def _select(worker: Worker, kind: str, plan: Plan, earlier: list[str], *, add: bool) -> list[str]:
-    """The games or agents that the plan names, else the adapter's defaults, else the `earlier`."""
-    wanted = getattr(plan.config, f"{kind}s")
-    listed = [name for name in getattr(plan.named_in_file, f"{kind}s") if not {*name} & {*"*?"}]
-    if add or not (wanted or worker.call(f"{kind}s")):
-        wanted = [*earlier, *wanted]
-    if not (names := worker.call("select", kind=kind, wanted=wanted, known=listed + earlier)):
-        raise SetupError(f"There are no {kind}s to play. Name some with --{kind}.")
-    return list(names)
+def _copies(plan: Plan, reader: CampaignReader | None, *, adding: bool) -> side.Copies:
+    features = Path(plan.config.features) if plan.config.features else None
+    earlier = list(map(Path, plan.config.learn_from))
+    if reader is None:
+        return side_files.copy_files(features, earlier)
+    side_files.refuse_itself(reader.folder, earlier)
+    return side_files.copy_files(features, earlier, side.read_copies(reader), adding=adding)
 
 
-def _imported_names(worker: Worker, kind: str, pairs: list[PairRow]) -> list[str]:
-    names = list(dict.fromkeys(getattr(pair, kind) for pair in pairs))
-    known: list[str] = worker.call("recognise", kind=kind, names=names)
-    if unknown := sorted({*names} - {*known}):
-        log.warning(
-            "%s does not know these imported %ss, so they get no more matches: %s",
-            *(worker.spec.framework, kind, some_of(unknown)),
-        )
-    return known
-
-
-def _select_pairs(store: Store, findings: Findings, before: Config) -> None:
-    dropped = {*before.games} - {*findings.games} | {*before.agents} - {*findings.agents}
-    if dropped:
-        log.info(
-            "No longer named, so not played (their results stay): %s", some_of(sorted(dropped))
-        )
-    store.select_pairs(findings.games, findings.agents)
-
-
-def _refuse_differences(store: Store, before: dict[str, Any], now: dict[str, Any]) -> None:
-    if different := fingerprints.differences(before, now):
-        raise SetupError(
-            f"These results would not be comparable with those in {store.folder}: {different}. "
-            + _NEW_FOLDER
-        )
+def _ask_again(
+    store: Store, plan: Plan, findings: Findings, code: dict[str, str], *, retry: bool
+) -> None:
+    """Forget what the adapter said of games and agents, wherever its answer may have changed."""
+    was, now = store.meta("fingerprint") or {}, findings.fingerprint
+    before, features = store.config(), side.adapter_features(store)
+    is_same = all(getattr(before, key) == getattr(plan.config, key) for key in comparable.QUESTION)
+    if not store.has_played() and not (is_same and was == now):
+        store.forget_surveys()
+        side_keeper.forget_features(store, features)
+        return
+    mended = {key for key in now if now[key] != was.get(key)}
+    is_new_adapter = (
+        any(key in mended for key in covering(now))
+        or before.settings != plan.config.settings
+        or set(code.values()) != set((store.meta(comparable.CODE_KEY) or {}).values())
+    )
+    everything = retry or is_new_adapter
+    store.reopen_refusals(
+        pair.id
+        for pair in store.pairs()
+        if pair.playable == 0
+        and (everything or GAME + pair.game in mended or AGENT + pair.agent in mended)
+    )
+    side_keeper.forget_features(
+        store, [g for g in features if GAME + g in mended or (everything and not features[g])]
+    )

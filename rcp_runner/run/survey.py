@@ -1,12 +1,15 @@
-"""Finds which agents can play each game, sharing the workers with the first matches."""
+"""Finds which agents can play each game, and its features, sharing the workers with matches."""
 
 import logging
 from collections import Counter, deque
-from collections.abc import Iterable
 
-from rcp_runner.contracts.executor import Outcome
+from rcp_runner.contracts.executor import Job, Outcome
 from rcp_runner.run.pair import Pair
 from rcp_runner.store.journal import Journal
+from rcp_runner.store.rows import PairRow
+from rcp_runner.store.side_keeper import FeatureKeeper
+from rcp_runner.support.wording import counted, some_of
+from rcp_runner.workers.process.messages import Surveyed, survey_job
 
 log = logging.getLogger(__name__)
 
@@ -17,31 +20,91 @@ _MOST_ATTEMPTS = 3
 class Survey:
     """Gets as much worker time as matches do, after a head start that is all most adapters need."""
 
-    def __init__(self, pairs: Iterable[Pair], journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, rows: list[PairRow], journal: Journal, features: FeatureKeeper) -> None:
+        self._journal, self._features = journal, features
         self.unsurveyed: dict[str, list[Pair]] = {}
-        for pair in pairs:
-            self.unsurveyed.setdefault(pair.game, []).append(pair)
-        self.waiting = deque(self.unsurveyed)
+        for row in rows:
+            if row.unsurveyed:
+                self.unsurveyed.setdefault(row.game, []).append(Pair.of(row))
+        featureless = filter(features.lacks, (row.game for row in rows if row.in_play))
+        self.waiting = deque(dict.fromkeys([*self.unsurveyed, *featureless]))
         self._attempts: Counter[str] = Counter()
+        self._not_for_two: list[str] = []
+        self._suspects: dict[str, str] = {}
+        """Why a job with features failed, until one without them shows that they were at fault."""
+        self._told_of_features = False
         self.credit = _HEAD_START_SECONDS
         """Worker seconds that the survey may use before matches go first again."""
+
+    def goes_first(self, has_work: bool) -> bool:
+        """`has_work`: whether some pair has yet to play. Features alone never jump the queue."""
+        if not self.waiting:
+            return False
+        return self.credit > 0 or (not has_work and self.waiting[0] in self.unsurveyed)
+
+    def job(self, job_id: int) -> tuple[str, Job]:
+        """The next waiting game, and the job that examines it."""
+        game = self.waiting.popleft()
+        agents = [pair.agent for pair in self.unsurveyed.get(game, ())]
+        return game, survey_job(job_id, game, agents, with_features=self._features.lacks(game))
 
     def finish(self, game: str, outcome: Outcome) -> list[Pair]:
         """Take an outcome, and return the pairs that it shows to be playable."""
         if outcome.status == "done":
-            pairs, agents = self.unsurveyed.pop(game), set(outcome.value)
-            for pair in pairs:
-                self._journal.surveyed(pair, pair.agent in agents)
-            return [pair for pair in pairs if pair.agent in agents]
-        if outcome.status != "lost":
+            playable = self._take(game, Surveyed.of(outcome.value))
+        else:
+            self._fail(game, outcome)
+            playable = []
+        if not self.unsurveyed:
+            self.report()
+        return playable
+
+    def report(self) -> None:
+        """Name the games left out since the last report."""
+        if games := self._not_for_two:
+            log.info(
+                "Left out of the tournament, since they are not for two players (%s): %s",
+                counted(len(games), "game"),
+                some_of(games),
+            )
+            self._not_for_two = []
+
+    def _take(self, game: str, answer: Surveyed) -> list[Pair]:
+        if self._features.lacks(game):
+            self._features.add(game, answer.features or {})
+        self._warn_of_features(game, answer.features_error or self._suspects.pop(game, None))
+        pairs, agents = self.unsurveyed.pop(game, []), set(answer.agents)
+        if pairs and answer.is_left_out:
+            self._not_for_two.append(game)
+        for pair in pairs:
+            self._journal.surveyed(pair, pair.agent in agents)
+        return [pair for pair in pairs if pair.agent in agents]
+
+    def _warn_of_features(self, game: str, cause: str | None) -> None:
+        if cause and not self._told_of_features:
+            self._told_of_features = True
+            log.warning(
+                "The features of %s cannot be worked out, so it plays without them: %s", game, cause
+            )
+
+    def _fail(self, game: str, outcome: Outcome) -> None:
+        if outcome.status != "lost" and self._features.lacks(game):
+            # They may be what hung or crashed, so the game gets all its attempts without them.
+            self._features.add(game, {})
+            self._suspects[game] = outcome.value
+        elif outcome.status != "lost":
             self._attempts[game] += 1
             self._journal.survey_failed(game, outcome)
-        if self._attempts[game] < _MOST_ATTEMPTS:
-            self.waiting.append(game)
-            return []
-        for pair in self.unsurveyed.pop(game):
-            pair.set_aside = True
-            self._journal.health_changed(pair)
-        log.warning("Set aside %s, which cannot be examined: %s", game, outcome.value)
-        return []
+        if game not in self.unsurveyed:
+            if self._features.lacks(game):
+                self.waiting.append(game)
+            self._warn_of_features(game, self._suspects.pop(game, None))
+        elif self._attempts[game] < _MOST_ATTEMPTS:
+            # Ahead of the games that only lack features.
+            place = sum(waiting in self.unsurveyed for waiting in self.waiting)
+            self.waiting.insert(place, game)
+        else:
+            for pair in self.unsurveyed.pop(game):
+                pair.set_aside = True
+                self._journal.health_changed(pair)
+            log.warning("Set aside %s, which cannot be examined: %s", game, outcome.value)

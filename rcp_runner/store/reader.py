@@ -90,7 +90,7 @@ class CampaignReader:
 
     def config(self) -> Config:
         """What the last run was asked for; the defaults if there has been none."""
-        return Config(**self.meta("config") or {})
+        return Config.from_store(self.meta("config") or {})
 
     def owner(self) -> dict[str, Any] | None:
         """The host, pid and token of the last process to write."""
@@ -106,6 +106,11 @@ class CampaignReader:
     def has_played(self) -> bool:
         """Whether a match was ever played here. Voided ones count, since they may come back."""
         return self._any("sources WHERE file IS NULL")
+
+    def logged_tournament(self) -> bool | None:
+        """Whether the log, with its voided matches, is of a tournament. None if it is empty."""
+        rows = self.query("SELECT opponent IS NOT NULL FROM matches LIMIT 1")
+        return bool(rows[0][0]) if rows else None
 
     def is_tournament(self) -> bool:
         return self._any("seatings") or self.config().tournament

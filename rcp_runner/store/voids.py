@@ -20,6 +20,11 @@ _VOIDED = (
     "SELECT pair, coalesce(opponent, 0), number FROM matches WHERE void = ? AND number IS NOT NULL"
 )
 
+_VOIDED_NAMES = (
+    "SELECT game, agent FROM pairs WHERE id IN (SELECT pair FROM matches WHERE void = ? AND wall "
+    "IS NOT NULL UNION SELECT opponent FROM matches WHERE void = ? AND wall IS NOT NULL)"
+)
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -77,15 +82,22 @@ def undo(folder: Path, number: int) -> int:
         if number not in known:
             raise unknown_name("void", str(number), map(str, known))
         ((then,),) = store.query("SELECT fingerprint FROM voids WHERE id = ?", [number])
-        if different := fingerprints.differences(
-            store.decode(then), store.meta("fingerprint") or {}
-        ):
+        fingerprint, different = fingerprints.reunite(
+            store.decode(then),
+            store.meta("fingerprint") or {},
+            voided=store.query(_VOIDED_NAMES, [number, number]),
+            played_games={pair.game for pair in store.pairs() if pair.played},
+        )
+        if different:
             raise SetupError(f"Void {number} cannot be undone, because since then {different}.")
         with store.transaction() as connection:
             connection.execute(
                 f"DELETE FROM vacancies WHERE (pair, opponent, number) IN ({_VOIDED})", [number]
             )
             connection.execute("UPDATE matches SET void = NULL WHERE void = ?", [number])
+            connection.execute(
+                "UPDATE meta SET value = ? WHERE key = 'fingerprint'", [json.dumps(fingerprint)]
+            )
             connection.execute("DELETE FROM voids WHERE id = ?", [number])
             recount(connection)
     return known[number]

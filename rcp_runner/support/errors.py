@@ -18,6 +18,10 @@ class BadReward(RcpError):
     """A match gave a reward that is not a number within its range."""
 
 
+class Edited(SetupError):
+    """What results depend on changed while a worker was using it."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> SetupError:
     """The error for a misspelt name, suggesting the nearest of `known`."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

@@ -19,6 +19,16 @@ def matching(text: str, names: Collection[str]) -> list[str]:
     return [name for name in names if fnmatchcase(name, text)] if is_pattern(text) else []
 
 
+def plain_names(texts: Collection[str], names: Collection[str]) -> list[str]:
+    """Those of `texts` that are no patterns. `net[3]` is a name unless it matches another."""
+    others = [*names, *(text for text in texts if not is_pattern(text))]
+    return [
+        text
+        for text in texts
+        if not is_pattern(text) or not ({"*", "?"} & set(text) or matching(text, others))
+    ]
+
+
 def choose(kind: str, wanted: Iterable[str], names: Collection[str]) -> set[str]:
     """The `names` that `wanted` stands for. Each name or pattern must stand for some."""
     chosen: set[str] = set()

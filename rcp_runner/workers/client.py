@@ -6,7 +6,7 @@ from typing import Any
 
 from rcp_runner.contracts.adapter import Match
 from rcp_runner.support.settings import SettingRow
-from rcp_runner.workers.process.messages import Features, Kind, Played, play_job
+from rcp_runner.workers.process.messages import Features, Kind, Played, Surveyed, play_job
 
 
 class Client(ABC):
@@ -20,12 +20,20 @@ class Client(ABC):
         """The games or the agents that the adapter lists."""
         return list(self.call(f"{kind}s"))
 
-    def resolve(self, kind: Kind, wanted: Iterable[str], known: Iterable[str] = ()) -> list[str]:
+    def resolve(
+        self,
+        kind: Kind,
+        wanted: Iterable[str],
+        known: Iterable[str] = (),
+        stored: Iterable[str] = (),
+    ) -> list[str]:
         """What these names and patterns stand for; the adapter's defaults if there are none.
 
-        Patterns match what the adapter lists, and the `known` names.
+        Patterns match what the adapter lists, the names among a config file's `known` names and
+        patterns, and a campaign's `stored` names.
         """
-        return list(self.call("select", kind=kind, wanted=list(wanted), known=list(known)))
+        names = {"wanted": list(wanted), "known": list(known), "stored": list(stored)}
+        return list(self.call("select", kind=kind, **names))
 
     def recognise(self, kind: Kind, names: Iterable[str]) -> list[str]:
         """Those of `names` that the adapter accepts."""
@@ -52,7 +60,7 @@ class Client(ABC):
 
     def survey(self, game: str, agents: Iterable[str]) -> list[str]:
         """Those of `agents` that can play `game`."""
-        return list(self.call("survey", game=game, agents=list(agents)))
+        return Surveyed.of(self.call("survey", game=game, agents=list(agents))).agents
 
     def play(self, match: Match, *, keep_record: bool = False) -> Played:
         job = play_job(0, match, keep_record)

@@ -1,6 +1,7 @@
 """The executor that keeps a pool of workers on this machine."""
 
 import logging
+import os
 import socket
 import time
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 from rcp_runner.contracts.executor import Executor, Job, Outcome, WorkerSpec
 from rcp_runner.contracts.hooks import hookimpl
-from rcp_runner.support.errors import RcpError, SetupError
+from rcp_runner.support.errors import Edited, RcpError, SetupError
 from rcp_runner.workers.worker import TICK, Worker, close_all, wait_for_any
 
 log = logging.getLogger(__name__)
@@ -18,10 +19,12 @@ _WEIGHING_SECONDS = 1.0
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, after its affinity and its cgroup's quota."""
+    """The cores that this process may use, after its affinity, its cgroup and Slurm's grant."""
     from joblib import cpu_count
 
-    return int(cpu_count())
+    # A Slurm that does not bind tasks to cores shows the grant nowhere else.
+    cores, granted = int(cpu_count()), os.environ.get("SLURM_CPUS_PER_TASK", "").strip()
+    return min(cores, int(granted) or cores) if granted.isdecimal() else cores
 
 
 @dataclass
@@ -38,9 +41,16 @@ class LocalExecutor(Executor):
     name = "local"
 
     def __init__(
-        self, settings: Any, spec: WorkerSpec, workers: int | None, label: str | None = None
+        self,
+        settings: Any,
+        spec: WorkerSpec,
+        workers: int | None,
+        label: str | None = None,
+        *,
+        warm: bool = True,
     ) -> None:
         super().__init__(settings, spec, workers)
+        self._warm = warm
         label = label or socket.gethostname()
         self._slots = [_Slot(f"{label}-{number}") for number in range(workers or usable_cores())]
         self._next_round = self._next_weighing = 0.0
@@ -65,6 +75,8 @@ class LocalExecutor(Executor):
             outcome = worker.poll()
             if outcome and method == "start":
                 self._started(next(slot for slot in self._slots if slot.worker is worker), outcome)
+            elif outcome and worker.error is Edited:
+                raise Edited(outcome.value)
             elif outcome and method != "close":
                 outcomes.append(outcome)
         return outcomes
@@ -79,7 +91,7 @@ class LocalExecutor(Executor):
         for slot in self._slots:
             if not (slot.worker and slot.worker.alive) and time.monotonic() >= slot.next_start:
                 try:
-                    slot.worker = Worker(self.spec, slot.name)
+                    slot.worker = Worker(self.spec, slot.name, warm=self._warm)
                 except RcpError as error:
                     self._started(slot, Outcome(0, "error", str(error)))
 

@@ -16,7 +16,7 @@ from typing import Any, Self
 import psutil
 
 from rcp_runner.contracts.executor import Job, Outcome, WorkerSpec
-from rcp_runner.support.errors import BadReward, RcpError, SetupError
+from rcp_runner.support.errors import BadReward, Edited, RcpError, SetupError
 from rcp_runner.support.process_group import ProcessGroup, describe_exit
 from rcp_runner.workers.client import Client
 from rcp_runner.workers.output import OutputLog
@@ -25,6 +25,7 @@ TICK = 0.1
 """Seconds between looks at deadlines."""
 _CLOSE_SECONDS = 5
 _MAX_MESSAGE = 4_000
+_ERRORS: dict[str, type[RcpError]] = {kind.__name__: kind for kind in (BadReward, Edited)}
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -40,6 +41,8 @@ class Worker(Client):
         self.job: Job | None = None
         self.about: dict[str, Any] = {}
         """What `Service.start` returned; empty until then."""
+        self.error: type[RcpError] | None = None
+        """What the last job raised, where its outcome's status does not tell."""
         self._received = b""
         self._children_mb = 0.0
         self._host = socket.gethostname()
@@ -89,7 +92,7 @@ class Worker(Client):
 
     def submit(self, job: Job) -> None:
         self.job, self._submitted = job, time.monotonic()
-        self._bad_reward = False
+        self.error = None
         self._output.forget()
         request = json.dumps({"method": job.method, "arguments": job.arguments}, default=str)
         with contextlib.suppress(OSError):  # `poll` finds the worker dead, or past its deadline.
@@ -149,7 +152,7 @@ class Worker(Client):
         reply = json.loads(self._received)
         self._received, self.job = b"", None
         status, value = reply["status"], reply["value"]
-        self._bad_reward = reply.get("bad_reward", False)
+        self.error = _ERRORS.get(reply.get("error"))
         if job.method == "start" and status == "done":
             self.about = value
         elif job.method in ("start", "close") or reply.get("spoilt"):
@@ -188,9 +191,7 @@ class Worker(Client):
     def _value(self, outcome: Outcome) -> Any:
         if outcome.status == "done":
             return outcome.value
-        if outcome.status == "setup":
-            raise SetupError(outcome.value)
-        raise (BadReward if self._bad_reward else RcpError)(outcome.value)
+        raise (self.error or (SetupError if outcome.status == "setup" else RcpError))(outcome.value)
 
 
 def wait_for_any(workers: Iterable[Worker], timeout: float) -> list[Worker]:

@@ -99,7 +99,7 @@ def test_a_game_never_sees_a_seed_twice(campaign_seed, game):
 
 def test_seeds_never_change():
     """Stored campaigns go on with the seeds that they began with."""
-    stored = sql(Path(__file__).with_name("formats") / "v1", SEEDS)
+    stored = sql(Path(__file__).parents[1] / "store" / "formats" / "v1", SEEDS)
     assert stored
     for match in stored:
         pair = Pair(0, match["game"], "a", 0, 0, False, 0, 0)

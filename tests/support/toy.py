@@ -55,6 +55,8 @@ class Toy(rcp_runner.Adapter):
         record: str = "fine"
         """Or `none`, `raise` or `huge`."""
         features: bool = True
+        asked: Path | None = None
+        """Lists each game whose features were worked out."""
 
     def __init__(self, settings):
         super().__init__(settings)
@@ -92,9 +94,13 @@ class Toy(rcp_runner.Adapter):
     def game_features(self, game):
         if not self.settings.features:
             return {}
-        print("features of", game)
         if game == "gfeatureless":
             raise RuntimeError("the concepts cannot be computed")
+        if game == "gfeaturecrash":
+            self.fault_crash(None)
+        if self.settings.asked:
+            with self.settings.asked.open("a") as asked:
+                asked.write(game + "\n")
         size, players = size_of(game), 2 if self.is_two_player(game) else 1
         return {"initial": game[0], "size": size, "even": size % 2 == 0, "players": players}
 

@@ -7,10 +7,12 @@ import signal
 import socket
 import sys
 import traceback
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from rcp_runner.support.errors import BadReward, RcpError, SetupError
+from rcp_runner.contracts import plugins
+from rcp_runner.support.errors import RcpError, SetupError
 from rcp_runner.workers.process.service import Service
 
 
@@ -37,11 +39,12 @@ def serve(channel: socket.socket) -> None:
         request = json.loads(line)
         reply: dict[str, Any]
         try:
-            value = getattr(service, request["method"])(**request["arguments"])
+            with nullcontext() if request["method"] == "play" else plugins.loading():
+                value = getattr(service, request["method"])(**request["arguments"])
             reply = {"status": "done", "value": value}
         except RcpError as error:
             reply = {"status": "setup" if isinstance(error, SetupError) else "error"}
-            reply |= {"value": str(error), "bad_reward": isinstance(error, BadReward)}
+            reply |= {"value": str(error), "error": type(error).__name__}
         except Exception as error:
             traceback.print_exc()
             reply = {"status": "error", "value": _summarise(error), "spoilt": True}

@@ -29,6 +29,8 @@ class Played:
     opponent_overrun: float | None = None
     record: str | None = None
     """Present only if it was asked for or a side forfeited, and the adapter could give it."""
+    record_error: str | None = None
+    """Why a record that was due was dropped."""
 
     @classmethod
     def of(cls, value: dict[str, Any]) -> Self:
@@ -36,13 +38,27 @@ class Played:
         return cls(**value)
 
 
+@dataclass(frozen=True)
+class Surveyed:
+    agents: list[str]
+    """Those that can play the game."""
+    is_left_out: bool = False
+    """Of a tournament, since it is not for two players."""
+    features: Features | None = None
+    features_error: str | None = None
+
+    @classmethod
+    def of(cls, value: dict[str, Any] | list[str]) -> Self:
+        """From the value of a `survey_job`'s outcome, which may be just the agents."""
+        return cls(value) if isinstance(value, list) else cls(**value)
+
+
 def play_job(job_id: int, match: Match, keep_record: bool = False) -> Job:
     return Job(job_id, "play", {**vars(match), "keep_record": keep_record})
 
 
-def survey_job(job_id: int, game: str, agents: list[str]) -> Job:
-    """Its outcome's value lists those of `agents` that can play `game`."""
-    return Job(job_id, "survey", {"game": game, "agents": agents})
+def survey_job(job_id: int, game: str, agents: list[str], *, with_features: bool = False) -> Job:
+    return Job(job_id, "survey", {"game": game, "agents": agents, "with_features": with_features})
 
 
 def features_job(job_id: int, game: str) -> Job:

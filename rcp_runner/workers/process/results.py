@@ -34,6 +34,8 @@ def checked_result(
     details = json.dumps(dict(result.details), default=_plain) if result.details else None
     if details and len(details) > MAX_DETAILS_BYTES:
         raise RcpError(f"The match's details are over {MAX_DETAILS_BYTES:,} bytes.")
+    is_due = keep_record or result.forfeit or result.opponent_forfeit
+    record, record_error = _record(result) if is_due else (None, None)
     return Played(
         reward=reward,
         cost=wall if result.cost is None else _number("cost", result.cost),
@@ -45,9 +47,8 @@ def checked_result(
         timed=bool(timed if result.timed is None else result.timed),
         overrun=_optional("overrun", result.overrun),
         opponent_overrun=_optional("opponent's overrun", result.opponent_overrun),
-        record=_record(result)
-        if keep_record or result.forfeit or result.opponent_forfeit
-        else None,
+        record=record,
+        record_error=record_error,
     )
 
 
@@ -84,18 +85,20 @@ def checked_features(game: str, features: object) -> Features:
     return checked
 
 
-def _record(result: Result) -> str | None:
-    """A lost record never costs a result: the worker's log says why it was lost."""
+def _record(result: Result) -> tuple[str | None, str | None]:
+    """The record, or else why it was lost. That never costs a result."""
     try:
-        text = result.record() if callable(result.record) else result.record
-        if text is None:
-            return None
-        if len(encoded := text.encode(errors="replace")) > MAX_RECORD_BYTES:
-            raise RcpError(f"The record is over {MAX_RECORD_BYTES:,} bytes, and was dropped.")
-        return encoded.decode()
-    except Exception:
+        text: object = result.record() if callable(result.record) else result.record
+    except Exception as error:
         traceback.print_exc()
-        return None
+        return None, f"{type(error).__name__}: {error}"
+    if text is None:
+        return None, None
+    if not isinstance(text, str):
+        return None, f"A record must be text, not {type(text).__name__}."
+    if len(encoded := text.encode(errors="replace")) > MAX_RECORD_BYTES:
+        return None, f"The record is over {MAX_RECORD_BYTES:,} bytes."
+    return encoded.decode(), None
 
 
 def _is_text(name: str) -> bool:

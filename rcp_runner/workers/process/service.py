@@ -1,7 +1,8 @@
 """What a worker does with its adapter. Each public method is a job; all values are JSON."""
 
 import time
-from collections.abc import Callable, Iterable
+import traceback
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ from rcp_runner.contracts.adapter import Adapter, Match, Result
 from rcp_runner.contracts.executor import WorkerSpec
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.support.errors import SetupError
-from rcp_runner.support.names import matching
-from rcp_runner.support.settings import describe_settings, parse_settings
-from rcp_runner.workers.process.messages import Features, Kind
+from rcp_runner.support.names import matching, plain_names
+from rcp_runner.support.settings import SettingRow, describe_settings, parse_settings
+from rcp_runner.workers.process.messages import Features, Kind, Surveyed
 from rcp_runner.workers.process.results import checked_features, checked_names, checked_result
+from rcp_runner.workers.process.watch import Watch
 
 
 class Service:
@@ -24,11 +26,10 @@ class Service:
         wanted = WorkerSpec(**spec)
         kind = Registry(map(Path, wanted.plugins)).adapter(wanted.framework)
         adapter = self.adapter = kind(parse_settings(kind.Settings, wanted.settings, kind.name))
+        self._is_tournament = wanted.tournament
         if wanted.tournament:
             adapter.start_tournament()
-        own = fingerprints.retake(adapter, wanted.fingerprint)
-        if different := fingerprints.differences(wanted.fingerprint, own):
-            raise SetupError(f"This engine is not the campaign's: {different}.")
+        self._watch = Watch(adapter, wanted.fingerprint) if wanted.fingerprint else None
         if warm:
             adapter.warm_up()
         return {
@@ -38,6 +39,10 @@ class Service:
             "match_timeout": float(adapter.match_timeout),
             "memory_mb": float(adapter.memory_mb),
             "record_suffix": str(adapter.record_suffix),
+            "has_features": any(
+                getattr(kind, method) is not getattr(Adapter, method)
+                for method in ("quick_features", "game_features")
+            ),
         }
 
     def games(self) -> list[str]:
@@ -46,16 +51,20 @@ class Service:
     def agents(self) -> list[str]:
         return checked_names("agent", self.adapter.agents())
 
-    def select(self, kind: Kind, wanted: list[str], known: list[str]) -> list[str]:
+    def select(
+        self, kind: Kind, wanted: list[str], known: list[str], stored: Sequence[str] = ()
+    ) -> list[str]:
         """Resolve names and patterns of one `kind`; none means the default.
 
-        Patterns also match those of the `known` names that the adapter accepts without listing.
+        Patterns also match names that the adapter need not list: the campaign's `stored` ones,
+        and those among the `known` names and patterns of a config file.
         """
         offered, default, check = self._catalogue(kind)
         if not wanted:
             return checked_names(kind, default())
         listed = set(offered)
-        candidates = dict.fromkeys([*offered, *known])
+        candidates = dict.fromkeys([*offered, *stored])
+        candidates |= dict.fromkeys(plain_names(known, candidates))
         chosen = [name for text in wanted for name in matching(text, candidates) or [text]]
         chosen = checked_names(kind, chosen)
         for name in chosen:
@@ -78,7 +87,7 @@ class Service:
     def canonical_agents(self, agents: list[str]) -> list[str]:
         return [str(self.adapter.canonical_agent(agent)) for agent in agents]
 
-    def agent_keys(self) -> dict[str, list[tuple[str, str, str]]]:
+    def agent_keys(self) -> dict[str, list[SettingRow]]:
         return {name: describe_settings(keys) for name, keys in self.adapter.agent_keys().items()}
 
     def quick_features(self, games: list[str]) -> list[Features]:
@@ -93,15 +102,31 @@ class Service:
     def fingerprint(self, games: list[str], agents: list[str]) -> dict[str, Any]:
         return fingerprints.take(self.adapter, games, agents)
 
-    def survey(self, game: str, agents: list[str]) -> list[str]:
-        """Those of `agents` that can play `game`."""
-        return [agent for agent in agents if self.adapter.can_play(game, agent)]
+    def survey(
+        self, game: str, agents: list[str], with_features: bool = False
+    ) -> dict[str, Any] | list[str]:
+        """Features come with it, so that an engine loads the game once for both."""
+        is_left_out = self._is_tournament and not self.is_two_player(game)
+        able = [] if is_left_out else [a for a in agents if self.adapter.can_play(game, a)]
+        if not with_features and not is_left_out:
+            return able
+        features = cause = None
+        try:
+            features = self.features(game) if with_features and not is_left_out else None
+        except Exception as error:
+            traceback.print_exc()
+            cause = f"{type(error).__name__}: {error!s:.300}"
+        return vars(Surveyed(able, is_left_out, features=features, features_error=cause))
 
     def play(self, keep_record: bool = False, **fields: Any) -> dict[str, Any]:
         match = Match(**fields)
+        self._refuse_edits(match)
         cpu_before, before = self.adapter.cpu_seconds(), time.perf_counter()
-        returned = self.adapter.play(match)
-        wall, cpu = time.perf_counter() - before, self.adapter.cpu_seconds() - cpu_before
+        try:
+            returned = self.adapter.play(match)
+            wall, cpu = time.perf_counter() - before, self.adapter.cpu_seconds() - cpu_before
+        finally:  # Nor is a failure of edited code held against its pair.
+            self._refuse_edits(match)
         result = returned if isinstance(returned, Result) else Result(returned)
         played = checked_result(
             match, result, wall=wall, cpu=cpu, timed=self.adapter.timed, keep_record=keep_record
@@ -110,6 +135,10 @@ class Service:
 
     def close(self) -> None:
         self.adapter.close()
+
+    def _refuse_edits(self, match: Match) -> None:
+        if self._watch:
+            self._watch.check(match)
 
     def _catalogue(
         self, kind: Kind

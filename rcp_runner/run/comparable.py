@@ -1,0 +1,110 @@
+"""Refuses a run whose results would be unlike those that its campaign has."""
+
+import logging
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from rcp_runner.config.keys import Config
+from rcp_runner.config.plan import Plan
+from rcp_runner.contracts import fingerprints
+from rcp_runner.contracts.fingerprints import SCORING, Fingerprint
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.support.errors import SetupError
+from rcp_runner.support.settings import parse_settings
+from rcp_runner.support.wording import some_of
+
+log = logging.getLogger(__name__)
+
+CODE_KEY = "code"
+QUESTION = {"framework", "seed", "tournament"}
+_NEW_FOLDER = "start another campaign with --campaign NEW_FOLDER"
+
+
+def refuse_other_question(reader: CampaignReader, config: Config) -> None:
+    if reader.logged_tournament() not in (None, config.tournament):
+        theirs, remedy = (
+            ("against a fixed opponent", "Leave out")
+            if config.tournament
+            else ("of agents against each other", "Add")
+        )
+        raise SetupError(
+            f"The results in {reader.folder} are {theirs}, and the two kinds never mix. "
+            f"{remedy} --tournament, or {_NEW_FOLDER} and learn from this one with --learn-from."
+        )
+    if reader.has_run() and reader.has_played():
+        before, now = (each.model_dump(include=QUESTION) for each in (reader.config(), config))
+        _refuse_differences(reader, before, now)
+
+
+def joined_fingerprint(
+    reader: CampaignReader, plan: Plan, now: Fingerprint, games: list[str]
+) -> Fingerprint:
+    """The fingerprint to keep: `now`, with that of the results of games and agents left out."""
+    if not reader.has_played():
+        return now
+    # A game or an agent that has no results yet may still be mended.
+    played = [row for row in reader.pairs() if row.played]
+    played_games = {row.game for row in played}
+    stored = reader.meta("fingerprint") or {}
+    earlier = fingerprints.covering(stored, played_games, {row.agent for row in played})
+    _refuse_rescored(reader, earlier, now, [game for game in games if game in played_games])
+    gained = _gained_settings(plan, reader.config(), now.keys() - earlier.keys())
+    _refuse_differences(reader, gained | earlier, now)
+    return earlier | now
+
+
+def warn_of_edited_plugins(reader: CampaignReader, plan: Plan) -> None:
+    """An edit is as likely to be a mend or a comment as a change of rules, so it only warns."""
+    before, now = reader.meta(CODE_KEY) or {}, plan.registry.code_digests(plan.spec.framework)
+    edited = [
+        file
+        for file, digest in now.items()
+        if digest not in before.values()
+        and Path(file).name in {Path(earlier).name for earlier in before}
+        and plan.registry.is_plugin_file(Path(file))
+    ]
+    if edited and reader.has_played():
+        moment = datetime.now().isoformat(timespec="seconds")
+        log.warning(
+            f"The plugin %s was edited since the last run. If that changes results, {_NEW_FOLDER}, "
+            f"or restore the file and withdraw this run's matches with `void --since {moment}`.",
+            some_of(edited),
+        )
+
+
+def _refuse_rescored(
+    reader: CampaignReader, earlier: Fingerprint, now: Fingerprint, games: list[str]
+) -> None:
+    rescored = [g for g in games if earlier.get(SCORING + g, 0) != now.get(SCORING + g, 0)]
+    if rescored:
+        raise SetupError(
+            f"The adapter now scores {some_of(rescored)} in another way, so new results would not "
+            f"be comparable with those in {reader.folder}. Withdraw the old ones with "
+            "`rcp-run void DIR --game NAME`, or leave those games out."
+        )
+
+
+def _gained_settings(plan: Plan, before: Config, new_keys: set[str]) -> Fingerprint:
+    """The defaults of the new settings that the plan changes, for results so far had those."""
+    model = plan.registry.adapter(plan.spec.framework).Settings
+    given = parse_settings(model, plan.spec.settings, plan.spec.framework)
+    fields = model.model_fields
+    defaults = {
+        key: fields[key].get_default(call_default_factory=True)
+        for key in new_keys & given.model_fields_set
+        if not fields[key].is_required() and before.settings.get(key) != plan.spec.settings.get(key)
+    }
+    changed = {key: value for key, value in defaults.items() if getattr(given, key) != value}
+    return fingerprints.as_stored(changed)
+
+
+def _refuse_differences(
+    reader: CampaignReader, before: Mapping[str, Any], now: Mapping[str, Any]
+) -> None:
+    if different := fingerprints.differences(before, now):
+        raise SetupError(
+            f"These results would not be comparable with those in {reader.folder}: {different}. "
+            f"Use the earlier set-up, or {_NEW_FOLDER}."
+        )
