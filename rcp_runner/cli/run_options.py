@@ -46,8 +46,8 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     click.option(
         "--versus",
         metavar="AGENT",
-        help="Test whether --agent is better than this one. The exit status says: 0 better, 3 worse, "
-        "4 no real difference, 5 undecided.",
+        help="Test whether --agent is better than this one. The exit status says: 0 better, "
+        "3 worse, 4 no real difference, 5 undecided.",
     ),
     click.option("--tournament", is_flag=True, help="Have the agents play each other."),
     click.option(

@@ -24,7 +24,7 @@ def forget_features(store: Store, games: Iterable[str]) -> None:
 
 
 class FeatureKeeper:
-    """Takes games' features from the survey, for the campaign and for its allocator's `live` view."""
+    """Takes games' features from the survey, for the campaign and its allocator's `live` view."""
 
     def __init__(self, store: Store, live: SideInformation, *, has_features: bool) -> None:
         self._store, self._has_features = store, has_features

@@ -24,7 +24,7 @@ import rcp_runner
 
 
 class Coin(rcp_runner.Settings):
-    tilt: float = 0
+    tilt: float = 0.0
     """Added to the chance in games of even size, and taken off in the others."""
     metal: str = "tin"
     """Changes nothing."""
