@@ -20,6 +20,8 @@ from rcp_runner.replay.trial import Protocol, replay_run
 
 MARGIN = 0.05
 MATCHES_A_PAIR = (1, 3, 10)
+# The loss of `overall` rests on a single pick, so it takes more runs. Those of `uniform` are quick.
+OVERALL_RUNS = {"uniform": 8, "pooled": 3}
 HARD_EPSILON = 0.2
 # In each, a wrong answer would miss by a hair more than is allowed.
 HARD_TABLES = {
@@ -90,15 +92,14 @@ class Calibration:
         return f"| {' | '.join([*labels, *cells])} | {sum(sure):.0f} of {len(sure)} |"
 
 
-def loss(data, runs=3):
+def loss(data, runs=2):
     print("| Goal | `uniform` | `pooled` | Ratio |\n|---|--:|--:|--:|")
     table, rows = real_table(data, "gvgai"), []
     for goal in ("top:3", "beats:sampleMCTS", "overall"):
         protocol, losses = Protocol(30_000, free_match=False, goal=goal), []
         for spec in ("uniform", "pooled"):
             seen = Calibration()
-            # The loss of `overall` rests on a single pick, so it takes more runs.
-            numbers = range(runs * (2 if goal == "overall" else 1))
+            numbers = range(runs * (OVERALL_RUNS[spec] if goal == "overall" else 1))
             losses.append(np.array([seen.watch(table, spec, protocol, n) for n in numbers]))
             rows.append(seen.row("gvgai", f"`{goal}`", f"`{spec}`"))
         cells = (f"{one.mean():.4f} / {one[:, -1].mean():.4f}" for one in losses)
@@ -116,7 +117,7 @@ def part_of(table, seed, games=25, agents=8):
     return table_of([[table.means[table.numbers[g, a]] for a in names] for g in chosen])
 
 
-def chances(data, runs=3):
+def chances(data, runs=2):
     print(Calibration.HEADER)
     tables = {"ludii-heuristics": real_table(data, "ludii-heuristics")}
     tables["independent means"] = independent_means(200, 30, 0)
@@ -146,7 +147,7 @@ def play_until_certified(goal, table, delta, seed, epsilon=HARD_EPSILON):
     return allocator.tallies.matches, is_wrong
 
 
-def errors(data, runs=100):
+def errors(data, runs=50):
     print("| Goal | Table | Campaigns with a miss | Mean matches |\n|---|---|--:|--:|")
     for name, (goal, table) in HARD_TABLES.items():
         matches, wrong = np.transpose(
@@ -194,7 +195,7 @@ def wald_test(rounds, variance, epsilon, delta):
     return matches, log_ratio > 0
 
 
-def sequential(data, runs=30, epsilon=0.05, delta=0.05):
+def sequential(data, runs=20, epsilon=0.05, delta=0.05):
     print(
         "| Shared luck | Difference | `confident` | Says better | Fixed size | SPRT | Says better |"
     )

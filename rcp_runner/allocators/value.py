@@ -16,7 +16,8 @@ from rcp_runner.stats.tallies import Floats, Ints, Tallies
 
 # The matches of the answer's weakest pair count against every rival, not only the nearest.
 _LEADER_WEIGHT = 2.5
-_RESULTS_A_GAME_BETWEEN_WEIGHINGS = 0.5
+# A weighing has every game scored again, so it waits for results in proportion to the games.
+_GROWTH_BETWEEN_WEIGHINGS, _RESULTS_A_GAME_BETWEEN_WEIGHINGS = 0.02, (0.1, 0.5)
 _COIN_VARIANCE = 0.25
 
 
@@ -25,8 +26,9 @@ class Valuer:
 
     def __init__(self, tallies: Tallies) -> None:
         self._tallies = tallies
-        self._moments: Floats = np.zeros((2, 0))
-        """Under `overall`, each pair's posterior mean and variance; NaN until it is appraised."""
+        self._moments: Floats = np.zeros((3, 0))
+        """Under `overall`, each pair's posterior mean, its variance, and how much of that a match
+        would remove. They are NaN until it is appraised."""
         self._agent_weights: Floats = np.ones(1)
         self._weighed_at = (-np.inf, 0)
 
@@ -43,33 +45,33 @@ class Valuer:
         return self._agent_weights.take(self._tallies.agent_of[pairs], mode="clip")
 
     def reweigh(self) -> bool:
-        """Bring `weights` up to date if that is due. Returns whether it was.
-
-        A rival's weight is the density of its difference from the leader at 0, and the leader's is
-        the sum of those. The density has heavy tails, lest the model dismiss an agent too soon.
-        """
+        """Bring `weights` up to date if that is due. Returns whether it was."""
         tallies = self._tallies
         matches, pairs = self._weighed_at
-        wait = tallies.active_games * _RESULTS_A_GAME_BETWEEN_WEIGHINGS
+        least, most = (share * tallies.active_games for share in _RESULTS_A_GAME_BETWEEN_WEIGHINGS)
+        wait = min(max(_GROWTH_BETWEEN_WEIGHINGS * tallies.matches, least), most)
         if tallies.matches < matches + wait and tallies.active_pairs == pairs:
             return False
         self._weighed_at = (tallies.matches, tallies.active_pairs)
-        means, variances = self._pair_moments()
+        means, variances, gains = self._pair_moments()
         known = tallies.active & ~np.isnan(means)
-        size, agent = len(tallies.agents), tallies.agent_of[known]
+        games, count = tallies.active_games, tallies.count[known]
+
+        def by_agent(values: Floats) -> Floats:
+            """Each agent's mean over the games."""
+            sums = np.bincount(tallies.agent_of[known], values, len(tallies.agents))
+            return np.asarray(sums / games)
+
+        # Little played pairs lean on their agent's strength, whose error they all share. A match
+        # lowers that too, which is nearly all its worth while the agent has had few.
+        started = 1 + games * by_agent(count + tallies.in_flight[known])
+        shared = by_agent(1 / (1 + count)) * _COIN_VARIANCE / started
+        boost = 1 + shared / started * games**2 / (by_agent(gains[known]) + 1e-12)
         overall = means_over_games(tallies, means, known)
-        variance = np.bincount(agent, variances[known], size) / tallies.active_games**2
-        # What an agent's unplayed games hold depends on its strength, which is unsure too.
-        unplayed = np.bincount(agent, tallies.count[known] == 0, size) / tallies.active_games
-        played = np.bincount(agent, tallies.count[known] > 0, size)
-        variance += unplayed**2 * _COIN_VARIANCE / (1 + played)
-        leader, contending = overall.argmax(), overall > -np.inf
-        spread = np.sqrt(variance + variance[leader] + 1e-18)
-        distance = np.where(contending, overall.max(initial=0) - overall, 0) / spread
-        weights = contending / (spread * np.cosh(np.minimum(distance, 50)) ** 2)
-        weights[leader] = weights.sum() - weights[leader]
+        weights = boost * _closeness(overall, by_agent(variances[known]) / games + shared)
         # Agents that are not appraised yet, or were added since, are as urgent as any.
-        self._agent_weights = np.append(np.where(contending, weights, weights.max()), weights.max())
+        urgent = weights.max()
+        self._agent_weights = np.append(np.where(overall > -np.inf, weights, urgent), urgent)
         return True
 
     def _pair_moments(self) -> Floats:
@@ -83,9 +85,23 @@ class Valuer:
         mean, evidence = posterior.mean, posterior.evidence
         deviations = (GRID - posterior.grid_mean[:, None]) * posterior.scale[:, None]
         variance = np.einsum("pc,pc->p", posterior.mass, deviations**2)
-        self._pair_moments()[:, evidence.pairs] = mean, variance
         noise = np.maximum(mean * (1 - mean) - variance, 0) * evidence.dispersion
-        return variance, variance / (variance + noise + 1e-300)
+        rates = variance / (variance + noise + 1e-300)
+        self._pair_moments()[:, evidence.pairs] = mean, variance, variance * rates
+        return variance, rates
+
+
+def _closeness(means: Floats, variances: Floats) -> Floats:
+    """For a rival, the density at 0 of its difference from the leader; for the leader, their sum.
+
+    The density has heavy tails, lest the model dismiss an agent too soon.
+    """
+    leader, contending = means.argmax(), means > -np.inf
+    spread = np.sqrt(variances + variances[leader] + 1e-18)
+    distance = np.where(contending, means.max(initial=0) - means, 0) / spread
+    density: Floats = contending / (spread * np.cosh(np.minimum(distance, 50)) ** 2)
+    density[leader] = density.sum() - density[leader]
+    return density
 
 
 def _for_places(posterior: Posterior, places: int) -> tuple[Floats, Floats]:
