@@ -11,12 +11,13 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from rcp_runner.cli.options import completing
+from rcp_runner.cli.options import completing, features_option, learn_from_option
 from rcp_runner.cli.table_options import table_options
 from rcp_runner.cli.text import columns, printable
 from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.replay.recording import EXAMPLE, Recording, read_recording
 from rcp_runner.replay.trial import Protocol
+from rcp_runner.stats.side import SideInformation
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.wording import counted
 from rcp_runner.tables.options import TableOptions
@@ -43,6 +44,8 @@ _AMOUNT = click.FloatRange(0, 1e15, min_open=True)
 @click.option(
     "--goal", default=Protocol.goal, metavar="GOAL", help="best, top:K, beats:AGENT or overall."
 )
+@features_option
+@learn_from_option
 @click.option(
     "--matches",
     type=click.IntRange(1, 10**10),
@@ -99,6 +102,8 @@ def command(
     table: Path | None,
     example: bool,
     specs: tuple[str, ...],
+    features: str | None,
+    learn_from: tuple[str, ...],
     workers: int | None,
     plugins: tuple[Path, ...],
     as_json: bool,
@@ -130,7 +135,10 @@ def command(
         raise SetupError("--figures needs --output, the folder to draw them in.")
     protocol = _protocol(**protocol_options)
     recording = _read(table or EXAMPLE, table_options)
-    specs = specs or ("uniform", "rcp" if protocol.goal == "best" else "pooled")
+    has_side = bool(features or learn_from)
+    if has_side:
+        recording.side = _side(recording, table or EXAMPLE, features, learn_from)
+    specs = specs or ("uniform", "pooled" if has_side or protocol.goal != "best" else "rcp")
     if output:
         files.prepare_folder(output, table or EXAMPLE)
     with _progress_bar() as bar:
@@ -181,6 +189,22 @@ def _read(table: Path, options: TableOptions) -> Recording:
             "If the rewards are means, name their column with --mean-column."
         )
     return recording
+
+
+def _side(
+    recording: Recording, table: Path, features: str | None, learn_from: tuple[str, ...]
+) -> SideInformation:
+    from rcp_runner.store.side_files import side_from_files
+
+    earlier = list(map(Path, learn_from))
+    if table.resolve() in [path.resolve() for path in earlier]:
+        raise SetupError(
+            f"--learn-from {table} is the table being replayed, and would give the answer away. "
+            "Name an earlier one."
+        )
+    agents = {agent for _, agent in recording.pairs}
+    features_file = Path(features) if features else None
+    return side_from_files(features_file, earlier, recording.agents, agents).information
 
 
 def _progress_bar() -> Progress:

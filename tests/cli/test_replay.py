@@ -73,6 +73,28 @@ def test_a_campaign_replays_as_its_export_does(rcp, tmp_path):
     }  # fmt: skip
 
 
+def test_a_goal_and_side_information_reach_the_allocators(rcp, tmp_path):
+    (tmp_path / "first.py").write_text(
+        PLUGIN.replace('name = "first"', 'name = "first"\n    goals = ("beats",)').replace(
+            "return -pairs",
+            "assert self.side.features['go'] == {'size': 19}\n"
+            "        assert self.side.earlier == [{'go': {'a': 0.25}}]\n"
+            "        return -pairs",
+        )
+    )
+    (tmp_path / "features.csv").write_text("game,size\nGo,19\n")
+    (tmp_path / "old.csv").write_text("game,agent,mean\ngo,A,0.25\n")
+    arguments = ["games.csv", "--plugin=first.py", "--allocator=first", "--goal=Beats:b", "--json"]
+    arguments += ["--features=features.csv", "--learn-from=old.csv", "--no-free-match"]
+    done = rcp("replay", *arguments, "--matches=5", "--runs=1", "--workers=1")
+    assert "1 of 2 games" in done.stderr
+    document = json.loads(done.stdout)
+    assert document["protocol"]["goal"] == "beats:b"
+    # The baseline is never played, so nobody beats it: wrong by 0.7 in one pair of four.
+    (summary,) = document["summary"]
+    assert (summary["regret"], summary["error"]) == pytest.approx((0.7 / 4, 0.5))
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -81,6 +103,9 @@ def test_a_campaign_replays_as_its_export_does(rcp, tmp_path):
         (["games.csv", "--matches=5", "--cost=5"], "Give one budget"),
         (["games.csv", "--every=1"], "Raise --every"),
         (["games.csv", "--allocator=rcp", "--allocator=gap"], "Did you mean 'gape'"),
+        (["games.csv", "--goal=top:3"], "more than the 2 agents"),
+        (["games.csv", "--goal=overall", "--allocator=rcp"], "rcp cannot serve the goal overall"),
+        (["games.csv", "--learn-from=./games.csv"], "would give the answer away"),
         (["games.csv", "--output=games.csv/out"], "Choose another --output"),
         (["games.csv", "--output=."], "would replace games.csv"),
     ],
