@@ -20,6 +20,7 @@ CATEGORIES = ("board/space", "experimental", "math")
 KIND = {"players": 2, "hidden_information": False, "simultaneous": False}
 FEWEST_MOVES, MOST_MOVES, CAP = 10, 40, 80
 RANDOM_MATCHES, TIMED_MATCHES = 10, 3
+HOPELESS_SECONDS = 0.2
 PILOT = "Flat MC:iterations=5"
 """It searches in the calling thread, whose clock leaves out Java's compilers."""
 
@@ -36,10 +37,12 @@ def is_eligible(ludii: Ludii, game: str, agents: list[str]) -> bool:
         return False
     if not all(ludii.can_play(game, agent) for agent in agents):
         return False
-    lengths = []
+    lengths, began = [], time.thread_time()
     for seed in range(RANDOM_MATCHES):
         lengths.append(moves_in_self_play(ludii, game, "Random", seed))
         if lengths[-1] >= CAP or sum(lengths) > MOST_MOVES * RANDOM_MATCHES:
+            return False
+        if time.thread_time() - began > HOPELESS_SECONDS:
             return False
     return statistics.mean(lengths) >= FEWEST_MOVES
 

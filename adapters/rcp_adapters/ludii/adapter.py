@@ -12,7 +12,7 @@ from pydantic import Field
 from rcp_adapters.jvm.adapter import JvmAdapter, JvmSettings
 from rcp_adapters.jvm.classpath import Classpath
 from rcp_adapters.jvm.machine import JavaError, Loader, java_errors
-from rcp_adapters.ludii.agents import KEYS, LISTED, Agent, Agents
+from rcp_adapters.ludii.agents import LISTED, Agent, Agents, keys_on_offer
 from rcp_adapters.ludii.features import features_of
 from rcp_adapters.ludii.games import Games
 from rcp_adapters.ludii.heuristics import HEURISTICS
@@ -87,7 +87,7 @@ class Ludii(JvmAdapter):
         self._agents.get(agent)
 
     def agent_keys(self) -> Mapping[str, type[Keys]]:
-        return {name: keys for name, keys in KEYS.items() if keys.model_fields}
+        return keys_on_offer()
 
     def canonical_agent(self, agent: str) -> str:
         found = self._agents.get(agent)

@@ -57,6 +57,11 @@ KEYS: dict[str, type[Settings]] = {
 }
 
 
+def keys_on_offer() -> dict[str, type[Settings]]:
+    every = KEYS | {"alphabeta": heuristics.keys_with()}
+    return {name: keys for name, keys in every.items() if keys.model_fields}
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str
@@ -113,6 +118,10 @@ class Agents:
         if kind not in KEYS:
             return self._own(name, kind, values)
         _refuse_ignored_limits(name, KEYS[kind], values)
+        if kind in mcts.NAMED_VARIANTS and (others := {*values} & mcts.VARIANT_KEYS):
+            raise SetupError(
+                f"{name}: Unknown key {min(others)!r}. For a variant, write mcts:KEY=VALUE."
+            )
         model = heuristics.keys_with(values) if kind == "alphabeta" else KEYS[kind]
         keys = parse_settings(model, values, name)
         limits = Limits.of(keys, _limits_in(model), self._move_seconds)
@@ -135,7 +144,7 @@ class Agents:
             return Heuristics.weighted(self._ludii, HEURISTICS[kind])
         if not isinstance(keys, AlphaBetaKeys):
             return None
-        weights = heuristics.weights_in(keys)
+        weights = keys.weights()
         if keys.file is None:
             return Heuristics.weighted(self._ludii, weights) if weights else None
         if weights:
@@ -170,6 +179,7 @@ def _limits_in(model: type[Settings]) -> set[str]:
 
 def _refuse_ignored_limits(name: str, model: type[Settings], values: Mapping[str, str]) -> None:
     heeded = _limits_in(model)
-    if ignored := {*values} & {*AnyLimit.model_fields} - heeded:
+    unknown = {key.lower() for key in values if key not in model.model_fields}
+    if ignored := unknown & {*AnyLimit.model_fields} - heeded:
         remedy = f"Limit it by {' or '.join(sorted(heeded))}." if heeded else "It takes no limit."
         raise SetupError(f"{name}: this agent would ignore {min(ignored)!r}. {remedy}")

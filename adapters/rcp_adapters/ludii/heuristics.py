@@ -1,7 +1,9 @@
 """The heuristics of the `alphabeta` agent: weighted terms, or a file in Ludii's syntax."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,38 +48,31 @@ def _heeded(weight: float) -> float:
 
 
 _Weight = Annotated[float, Field(ge=-1e6, le=1e6), AfterValidator(_heeded)]
+_WEIGHTS = dict.fromkeys((*_PAPERS_TERMS, "CurrentMoverHeuristic"), "This term's weight.") | {
+    "RegionProximity0": "The weight of nearness to region 0. Any other number will do.",
+    "PlayerRegionsProximity1": "The same for the regions of player 1, or of any other.",
+}
 
 
-class _FileKeys(Depth):
+class AlphaBetaKeys(Depth):
     file: Path | None = None
     """Heuristics in Ludii's syntax, instead of weights. With neither, the game's own are used."""
 
+    def weights(self) -> dict[str, float]:
+        return self.model_dump(exclude=set(AlphaBetaKeys.model_fields), exclude_unset=True)
 
-def _with_weights(base: type[_FileKeys], described: Mapping[str, str]) -> type[_FileKeys]:
+
+def keys_with(given: Iterable[str] = ()) -> type[AlphaBetaKeys]:
+    """With a key for each term, and for any other region or player among those `given`."""
+    return _keys_with(frozenset(filter(_NUMBERED_TERM.fullmatch, given)))
+
+
+@cache
+def _keys_with(numbered: frozenset[str]) -> type[AlphaBetaKeys]:
     weights: dict[str, Any] = {
-        term: (_Weight, Field(0, description=text)) for term, text in described.items()
+        term: (_Weight, Field(0, description=_WEIGHTS.get(term))) for term in (*_WEIGHTS, *numbered)
     }
-    return create_model("AlphaBetaKeys", __base__=base, **weights)
-
-
-AlphaBetaKeys = _with_weights(
-    _FileKeys,
-    dict.fromkeys((*_PAPERS_TERMS, "CurrentMoverHeuristic"), "This term's weight.")
-    | {
-        "RegionProximity0": "The weight of nearness to region 0. Any other number will do.",
-        "PlayerRegionsProximity1": "The same for the regions of player 1, or of any other.",
-    },
-)
-
-
-def keys_with(given: Iterable[str]) -> type[_FileKeys]:
-    """`AlphaBetaKeys`, and those of the `given` keys that number another region or player."""
-    others = {key for key in given if _NUMBERED_TERM.fullmatch(key)} - {*AlphaBetaKeys.model_fields}
-    return _with_weights(AlphaBetaKeys, dict.fromkeys(others, "")) if others else AlphaBetaKeys
-
-
-def weights_in(keys: _FileKeys) -> dict[str, float]:
-    return keys.model_dump(exclude=set(_FileKeys.model_fields), exclude_unset=True)
+    return create_model("WeightedKeys", __base__=AlphaBetaKeys, **weights)
 
 
 class Heuristics:
@@ -94,8 +89,13 @@ class Heuristics:
 
     @classmethod
     def read(cls, ludii: Loader, file: Path) -> "Heuristics":
+        content = file.read_bytes()
+        encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
         # Ludii's compiler for objects, unlike that for games, knows no comments.
-        text = re.sub(r"//.*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
+        text = re.sub(r"//[^\r\n]*", "", content.decode(encoding, errors="replace"))
+        text = " ".join(text.splitlines())
+        if (lists := len(re.findall(r"\(\s*heuristics\b", text))) > 1:
+            raise SetupError(f"{file} holds {lists} lists of heuristics. Keep one.")
         try:
             with java_errors():
                 report = ludii["main.grammar.Report"]()

@@ -47,7 +47,10 @@ class MctsKeys(Iterations):
 
     def variant(self) -> str:
         """The search, apart from its limits."""
-        return f"mcts {self.model_dump(exclude=set(Iterations.model_fields))}"
+        return f"mcts {self.model_dump(include=VARIANT_KEYS)}"
+
+
+VARIANT_KEYS = {*MctsKeys.model_fields} - {*Iterations.model_fields}
 
 
 def create(ludii: Loader, keys: MctsKeys) -> Any:

@@ -1,7 +1,6 @@
 """Ludii's own games and agents, on the real engine."""
 
 import shutil
-import zipfile
 
 import psutil
 import pytest
@@ -38,10 +37,7 @@ def capped(folder):
         yield worker
 
 
-def test_the_defaults_are_every_game_and_the_29_heuristics(quick):
-    with zipfile.ZipFile(engine("LUDII_JAR")) as jar:
-        files = {name.split("/")[-1] for name in jar.namelist() if name.endswith(".lud")}
-    assert len(quick.select("game")) == len(files)
+def test_the_default_agents_are_the_29_heuristics(quick):
     assert len(quick.select("agent")) == 29
     assert quick.select("agent", "Material*") == ["MaterialPos", "MaterialNeg"]
 

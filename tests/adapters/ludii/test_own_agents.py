@@ -1,5 +1,7 @@
 """Users' own classes. They also let a test script a match, and see what an agent is given."""
 
+import re
+
 import pytest
 
 from rcp_runner import RcpError, SetupError
@@ -43,6 +45,18 @@ def failing_search(name, throwable):
     }}"""
 
 
+TUNABLE = """
+    public enum Style { BOLD, SHY }
+    public static class Parameters {
+        public int width = 3; public long big = 1; public float rate = 0.1f;
+        public double lambda = 0.5; public boolean greedy; public String tag = "none";
+        public Style style = Style.SHY; public int depth = 7; public static int shared;
+    }
+    Parameters p;
+    public Tunable(Parameters p) { this.p = p; }"""
+TELL_PARAMETERS = """throw new Error(java.util.Arrays.asList(
+    p.width, p.big, p.rate, p.lambda, p.greedy, p.tag, p.style, p.depth, s, i).toString());"""
+SLEEP = "try { Thread.sleep(100); } catch (Exception e) {} return legal.get(0);"
 SWAP_IF_ALLOWED = "for (Move move : legal) if (move.isSwap()) return move; return legal.get(0);"
 RACE = """(game "Race" (players %d) (equipment {(board (square 3)) (piece "Disc" Each)})
     (rules %s (play (move Add (to (sites Empty))))
@@ -61,6 +75,11 @@ def folder(tmp_path_factory):
         agent("Needy", members="public Needy(int depth) {}"),
         agent("Stillborn", members='public Stillborn() { throw new Error("no weights"); }'),
         agent("Measurer", 'throw new Error("sites: " + game.board().numSites() + ", time: " + s);'),
+        agent("Limited", 'throw new Error("limits: " + s + " " + i + " " + d + ".");'),
+        agent("Tunable", TELL_PARAMETERS, TUNABLE),
+        agent("Sleeper", SLEEP),
+        agent("Mute", "return null;"),
+        agent("Usurper", "return legal.get(legal.size() - 1);"),
         agent("RandomAI", package="utils"),
         failing_search("Careless", "NullPointerException"),
         failing_search("Bottomless", "StackOverflowError"),
@@ -145,6 +164,83 @@ def test_classes_of_one_name_stay_apart(worker):
     assert "agent UCT" not in digests
 
 
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("my.Limited", "0.25 -1 -1."),
+        ("my.Limited:seconds=2,depth=3", "2.0 -1 3."),
+        ("my.Limited@v1:iterations=40", "1000000.0 40 -1."),
+        ("my.Tunable", "[3, 1, 0.1, 0.5, false, none, SHY, 7, 0.25, -1]"),
+        (
+            "my.Tunable:width=-4,big=5000000000,rate=2,lambda=1e-3,greedy=true,tag=a b,style=BOLD",
+            "[-4, 5000000000, 2.0, 0.001, true, a b, BOLD, 7, 0.25, -1]",
+        ),
+        ("my.Tunable:depth=2", "SHY, 2, 0.25, -1]"),
+        ("my.Tunable:iterations=9", "SHY, 7, 1000000.0, 9]"),
+    ],
+)
+def test_a_class_gets_its_parameters_and_limits(worker, name, given):
+    with pytest.raises(RcpError, match=re.escape(given)):
+        worker.play("Tic-Tac-Toe", name)
+
+
+def test_two_spellings_of_a_class_are_one_agent(worker):
+    same = ["my.Tunable", "my.Tunable@v1", "my.Tunable:rate=.10,greedy=no,seconds=0.25"]
+    others = ["my.Tunable:rate=0.2", "my.Tunable:iterations=2", "my.Twin@v1", "my.Twin@v2"]
+    texts = list(worker.canonical_agents(same + others).values())
+    assert (len(set(texts[:3])), len(set(texts))) == (1, 5)
+    digests = worker.fingerprint(agents=same)
+    assert len({digests[f"agent {name}"] for name in same}) == 1
+
+
+def test_an_overrun_is_recorded(worker):
+    assert worker.play("Tic-Tac-Toe", "my.Sleeper:seconds=0.01")["overrun"] >= 10
+    assert worker.play("Tic-Tac-Toe", "my.Swapper:seconds=3600")["overrun"] < 0.01
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("my.Mute", "no move"), ("my.Usurper", "illegal move"), ("my.Cheat", "illegal move")],
+)
+def test_moves_are_checked_in_a_simultaneous_game(worker, name, message):
+    with pytest.raises(RcpError, match=f"{name} chose .*{message}"):
+        worker.play("Rock-Paper-Scissors", name)
+
+
+@pytest.fixture(scope="module")
+def tournament(folder):
+    with Player("ludii", folder, classpath=["v1"], tournament=True) as worker:
+        yield worker
+
+
+@pytest.mark.parametrize(
+    ("rules", "end", "rewards"),
+    [("", "P1 Win", [1, 0]), ("(meta (swap))", "P1 Win", [0, 1]), ("", "All Loss", [0.5, 0.5])],
+)
+def test_a_tournament_seats_both_agents(tournament, tmp_path, rules, end, rewards):
+    (game := tmp_path / "race.lud").write_text((RACE % (2, rules, "P1")).replace("P1 Win", end))
+    played = [
+        tournament.play(str(game), "my.Swapper", opponent="my.Swapper:seconds=1", seat=seat)
+        for seat in (0, 1)
+    ]
+    assert [each["reward"] for each in played] == rewards
+
+
+def test_a_tournament_records_each_sides_overrun(tournament):
+    played = tournament.play("Tic-Tac-Toe", "Random", opponent="my.Sleeper:seconds=0.01", seat=1)
+    assert played["overrun"] is None
+    assert played["opponent_overrun"] >= 10
+
+
+def test_a_tournament_has_no_fixed_opponent(tournament):
+    assert not {"opponent", "opponent's code", "rotate_seats"} & {*tournament.fingerprint()}
+    assert tournament.able("Rock-Paper-Scissors", ["Random", "UCT"]) == ["Random"]
+    games = ("Tic-Tac-Toe", "Yavalade", "Knight's Tour")
+    assert [tournament.is_two_player(game) for game in games] == [True, False, False]
+    with pytest.raises(SetupError, match="cannot play"):
+        tournament.play("Tic-Tac-Toe", "Random", opponent="my.Fussy", seat=0)
+
+
 def test_an_agent_is_asked_what_it_supports(worker):
     assert worker.able("Tic-Tac-Toe", ["my.Fussy", "my.Swapper"]) == ["my.Swapper"]
 
@@ -157,6 +253,13 @@ def test_an_agent_is_asked_what_it_supports(worker):
         ("my.Stranger", r"must extend other.AI"),
         ("my.Needy", r"needs a public constructor \(\)"),
         ("my.Stillborn", r"cannot be created: java.lang.Error: no weights"),
+        ("my.Swapper:iterations=5", r"would ignore 'iterations'. Limit it by seconds"),
+        ("my.Swapper:width=5", r"Unknown key 'width'"),
+        ("my.Tunable:widht=5", r"Did you mean 'width'"),
+        ("my.Tunable:shared=5", r"Unknown key 'shared'"),
+        ("my.Tunable:width=1.5", r"width = '1.5'.*integer"),
+        ("my.Tunable:width=3000000000", r"width = '3000000000'"),
+        ("my.Tunable:style=rash", r"should be 'BOLD' or 'SHY'"),
         ("my.Twin", r"Write my.Twin@v1 or my.Twin@v2"),
         ("utils.RandomAI", r"Ludii has its own utils.RandomAI"),
     ],
