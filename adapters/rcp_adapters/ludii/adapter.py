@@ -5,21 +5,22 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from rcp_adapters.jvm.adapter import JvmAdapter, JvmSettings
 from rcp_adapters.jvm.classpath import Classpath
 from rcp_adapters.jvm.machine import JavaError, Loader, java_errors
-from rcp_adapters.ludii.agents import LISTED, Agent, Agents, keys_on_offer
 from rcp_adapters.ludii.features import features_of
 from rcp_adapters.ludii.games import Games
-from rcp_adapters.ludii.heuristics import HEURISTICS
 from rcp_adapters.ludii.jar import find_jar
-from rcp_adapters.ludii.referee import Played, Referee
 from rcp_runner import Match, RcpError, Result, SetupError
 from rcp_runner import Settings as Keys
+
+if TYPE_CHECKING:
+    from rcp_adapters.ludii.agents import Agent
+    from rcp_adapters.ludii.referee import Played
 
 _WARM_UP_SECONDS = 3
 _WARM_UP_GAMES = ("Breakthrough", "Kalah", "Connect Four")
@@ -51,6 +52,10 @@ class Ludii(JvmAdapter):
     record_suffix = ".trl"
 
     def __init__(self, settings: LudiiSettings) -> None:
+        # Every command imports this module, and would pay for defining the agents' keys.
+        from rcp_adapters.ludii.agents import Agents
+        from rcp_adapters.ludii.referee import Referee
+
         self._jar = find_jar(settings.jar)
         super().__init__(settings)
         # A game may use every move it is allowed, and agents overrun in heavy games.
@@ -75,10 +80,10 @@ class Ludii(JvmAdapter):
         return self._games.listed
 
     def agents(self) -> Iterable[str]:
-        return LISTED
+        return self._agents.listed
 
     def default_agents(self) -> Iterable[str]:
-        return HEURISTICS
+        return self._agents.defaults
 
     def check_game(self, game: str) -> None:
         self._games.check(game)
@@ -87,7 +92,7 @@ class Ludii(JvmAdapter):
         self._agents.get(agent)
 
     def agent_keys(self) -> Mapping[str, type[Keys]]:
-        return keys_on_offer()
+        return self._agents.keys()
 
     def canonical_agent(self, agent: str) -> str:
         found = self._agents.get(agent)
@@ -178,7 +183,7 @@ class Ludii(JvmAdapter):
             opponent_overrun=other.overrun,
         )
 
-    def _play(self, match: Match, agents: list[str]) -> Played:
+    def _play(self, match: Match, agents: list[str]) -> "Played":
         try:
             with java_errors():
                 return self._referee.play(

@@ -48,18 +48,12 @@ BUILT_IN: dict[str, type[Settings]] = {
 }
 """The names that Ludii's `AIFactory` knows, with the limits that each agent heeds."""
 
-LISTED = (*HEURISTICS, *BUILT_IN)
 KEYS: dict[str, type[Settings]] = {
     "mcts": mcts.MctsKeys,
     "alphabeta": AlphaBetaKeys,
     **dict.fromkeys(HEURISTICS, Depth),
     **BUILT_IN,
 }
-
-
-def keys_on_offer() -> dict[str, type[Settings]]:
-    every = KEYS | {"alphabeta": heuristics.keys_with()}
-    return {name: keys for name, keys in every.items() if keys.model_fields}
 
 
 @dataclass(frozen=True)
@@ -81,6 +75,10 @@ class Agent:
 
 
 class Agents:
+    listed = (*HEURISTICS, *BUILT_IN)
+    """Without `mcts` and `alphabeta`, which with no keys are UCT and Alpha-Beta."""
+    defaults = tuple(HEURISTICS)
+
     def __init__(
         self, ludii: Loader, jar: Classpath, own_classes: Classpath, move_seconds: float
     ) -> None:
@@ -89,6 +87,10 @@ class Agents:
         self._files = GameFiles("heuristics file")
         self._loaders: dict[tuple[Path, ...], Loader] = {}
         self._known: dict[str, Agent] = {}
+
+    def keys(self) -> dict[str, type[Settings]]:
+        every = KEYS | {"alphabeta": heuristics.keys_with()}
+        return {name: keys for name, keys in every.items() if keys.model_fields}
 
     def get(self, name: str) -> Agent:
         """Raises `SetupError` for an agent that is misspelt, or cannot be created."""
