@@ -1,4 +1,6 @@
 import contextlib
+import csv
+import json
 import os
 import signal
 import socket
@@ -46,6 +48,19 @@ def test_workers_join_die_and_are_refused_without_costing_a_match(tmp_path, clus
     assert {(m["game"], m["agent"], m["number"]) for m in doomed} <= set(played)
     assert sql(folder, "SELECT * FROM failures") == []
     assert len({m["pid"] for m in trace(tmp_path / "trace")[2:]}) <= 2  # The workers stay warm.
+
+
+def test_a_tournament_and_its_records_pass_through_a_cluster(rcp, tmp_path, cluster):
+    cluster.add_worker("only")
+    field = ("--game", "go", "--agent", "p0.2", "--agent", "p0.8", "--tournament")
+    rcp(*TOY, *field, "--records", "all", "--matches", 6, "--scheduler", cluster.address)
+    exported = [*csv.DictReader(rcp("export", "toy", "--all-columns").stdout.splitlines())]
+    assert len(exported) == 6
+    assert all({row["agent"], row["opponent"]} == {"p0.2", "p0.8"} for row in exported)
+    last = exported[-1]
+    record = json.loads(rcp("match", "toy", last["id"], "--output", "-").stdout)
+    assert {record["agent"], record["opponent"]} == {"p0.2", "p0.8"}
+    assert record["seed"] == int(last["seed"])
 
 
 def test_engines_on_a_cluster_are_supervised_and_end_with_the_coordinator(rcp, tmp_path, cluster):

@@ -106,7 +106,7 @@ class OpenSpiel(Adapter):
     def can_play(self, game: str, agent: str) -> bool:
         rules = games.load(game)
         if self._tournament:
-            has_rival = not games.is_cooperative(rules)
+            has_rival = self.is_two_player(game) and not games.is_cooperative(rules)
         else:
             has_seat = (self.settings.seat or 0) < rules.num_players()
             has_rival = has_seat and self._fixed_opponent(rules) is not None

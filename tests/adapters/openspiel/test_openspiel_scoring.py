@@ -139,5 +139,5 @@ def test_a_tournament_takes_only_games_for_two_rivals():
     engine = adapter(tournament=True, opponent="alphabeta", seat=3)
     assert [*map(engine.is_two_player, ["catch", "pig", "pig(players=3)"])] == [False, True, False]
     assert engine.can_play("kuhn_poker", "ismcts")
-    assert not engine.can_play("hanabi", "random")
+    assert not engine.can_play("hanabi", "random") and not engine.can_play("catch", "random")
     assert engine.fingerprint() == adapter(tournament=True).fingerprint()
