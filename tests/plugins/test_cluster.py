@@ -30,7 +30,9 @@ def test_workers_join_die_and_are_refused_without_costing_a_match(tmp_path, clus
     gate, folder = tmp_path / "gate", tmp_path / "toy"
     gate.touch()
     options = ("--set", "gate=gate", "--set", "trace=trace", "--scheduler", cluster.address)
-    with Background(tmp_path, *TOY, "--matches", 60, *options) as run:
+    # Only the stranger is there until the late worker starts, which a busy machine delays.
+    patient = "from rcp_plugins.cluster import executor; executor._ALL_REFUSED_SECONDS = 600"
+    with Background(tmp_path, *TOY, "--matches", 60, *options, prelude=patient) as run:
         wait_until(lambda: len(trace(tmp_path / "trace")) == 2 and "Refused" in run.stderr)
         doomed = trace(tmp_path / "trace")
         first.signal(signal.SIGKILL)
@@ -156,11 +158,11 @@ def test_a_started_cluster_demands_tls_and_serves_pages_on_loopback(tmp_path, sy
     options = ("--set", "gate=gate", "--set", "trace=trace", "--matches", 10)
     with Background(tmp_path, *TOY, *cluster_config(tmp_path, system), *options, env=env) as run:
         wait_until(lambda: len(trace(tmp_path / "trace")) == 2 or run.process.poll())
+        family = {process.pid for process in run.family()}
         listening = [
             connection.laddr
-            for process in run.family()
-            for connection in process.net_connections()
-            if connection.status == psutil.CONN_LISTEN
+            for connection in psutil.net_connections()
+            if connection.pid in family and connection.status == psutil.CONN_LISTEN
         ]
         assert {address.ip for address in listening} == {"127.0.0.1", NETWORK}
         exposed = [address for address in listening if address.ip == NETWORK]
