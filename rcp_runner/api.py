@@ -30,6 +30,7 @@ class RunKeys(TypedDict, total=False):
     plugins: FilePath | Iterable[FilePath] | None
     features: FilePath | None
     learn_from: FilePath | Iterable[FilePath] | None
+    adopt_names: bool | None
     allocator: str | None
     seed: int | None
     matches: int | None

@@ -57,6 +57,11 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     ),
     features_option,
     learn_from_option,
+    click.option(
+        "--adopt-names",
+        is_flag=True,
+        help="Respell imported names that are the framework's but for case and punctuation.",
+    ),
     click.option("--seed", type=int, help="Fixes the seeds of the matches.  [default: 0]"),
     click.option("--workers", type=int, help="Matches at once.  [default: the usable cores]"),
     click.option("--match-timeout", metavar="DURATION", help="When a match counts as hung."),

@@ -37,7 +37,7 @@ def _section(value: object) -> object:
 
 Names = Annotated[list[str], BeforeValidator(_listed)]
 
-NOT_REMEMBERED = frozenset({"time", "sweeps", "where", "features", "learn_from"})
+NOT_REMEMBERED = frozenset({"time", "adopt_names", "sweeps", "where", "features", "learn_from"})
 """A campaign keeps what the last four led to: its agents, its games and copies of the files."""
 
 
@@ -53,6 +53,7 @@ class Config(Settings):
     plugins: Names = Field(default_factory=list)
     features: str | None = None
     learn_from: Names = Field(default_factory=list)
+    adopt_names: bool = False
     allocator: str = "rcp"
     seed: int = Field(0, ge=0)
     matches: int | None = Field(None, ge=0, le=10**12)

@@ -10,7 +10,8 @@ from rcp_runner.config.plan import Plan, Request
 from rcp_runner.contracts.fingerprints import AGENT, GAME, Fingerprint, covering
 from rcp_runner.run import comparable
 from rcp_runner.run.selection import DEFAULTS_KEY, Selection
-from rcp_runner.store import side, side_files, side_keeper
+from rcp_runner.run.spellings import Spellings
+from rcp_runner.store import renames, side, side_files, side_keeper
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.writer import Store
 from rcp_runner.support.wording import some_of
@@ -28,6 +29,7 @@ class Findings:
     about: dict[str, Any]
     """What the adapter declares: see `Service.start`."""
     defaults: dict[Kind, list[str]]
+    spellings: Spellings
     copies: side.Copies
     """Of the files that the campaign is to learn from."""
 
@@ -46,6 +48,7 @@ def examine(plan: Plan, request: Request, reader: CampaignReader | None) -> Find
         fingerprint=fingerprint,
         about=worker.about,
         defaults=chosen.defaults,
+        spellings=chosen.spellings,
         copies=copies,
     )
 
@@ -57,6 +60,7 @@ def adopt(store: Store, plan: Plan, findings: Findings, *, retry: bool = False) 
     """
     fingerprint = comparable.joined_fingerprint(store, plan, findings.fingerprint, findings.games)
     comparable.warn_of_edited_plugins(store, plan)
+    renames.rename_imported(store, findings.spellings["game"], findings.spellings["agent"])
     code = plan.registry.code_digests(plan.config.framework)
     _ask_again(store, plan, findings, code, retry=retry)
 

@@ -2,10 +2,12 @@
 
 import logging
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Self
 
 from rcp_runner.config.plan import Plan, refuse_too_many_pairs
 from rcp_runner.run.game_sets import games_where
+from rcp_runner.run.spellings import Spellings, adopted_spellings
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.names import is_pattern
@@ -30,7 +32,8 @@ class History:
     """Those that it got by naming none. None where an earlier release did not note them."""
 
     @classmethod
-    def of(cls, reader: CampaignReader | None) -> dict[Kind, Self]:
+    def of(cls, reader: CampaignReader | None, spellings: Spellings) -> dict[Kind, Self]:
+        """As it will be once the imported names have their new `spellings`."""
         if reader is None:
             return {kind: cls() for kind in KINDS}
         config, pairs, noted = reader.config(), reader.pairs(), reader.meta(DEFAULTS_KEY) or {}
@@ -38,11 +41,14 @@ class History:
         histories = {}
         for kind in KINDS:
             selected = getattr(config, f"{kind}s")
-            every = dict.fromkeys(getattr(pair, kind) for pair in pairs)
+            new = spellings[kind]
+            if selected and began_with_import:
+                selected = list(dict.fromkeys([*selected, *new.values()]))
+            names = [new.get(getattr(pair, kind), getattr(pair, kind)) for pair in pairs]
             histories[kind] = cls(
                 selected=selected,
-                with_results=list(dict.fromkeys(getattr(p, kind) for p in pairs if p.matches)),
-                imported=list(every) if began_with_import else [],
+                with_results=list(dict.fromkeys(compress(names, (p.matches for p in pairs)))),
+                imported=list(dict.fromkeys(names)) if began_with_import else [],
                 defaults=noted.get(kind, None if selected else []),
             )
         return histories
@@ -60,7 +66,8 @@ class Selection:
         adding: bool = False,
     ) -> None:
         self._worker, self._plan, self._adding = worker, plan, adding
-        self._history = History.of(reader)
+        self.spellings = adopted_spellings(worker, plan, reader)
+        self._history = History.of(reader, self.spellings)
         self.defaults = {k: h.defaults for k, h in self._history.items() if h.defaults is not None}
         """For the campaign to keep under `DEFAULTS_KEY`."""
         self.games = self._games()

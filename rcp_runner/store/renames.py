@@ -14,6 +14,8 @@ def rename_imported(store: Store, games: Mapping[str, str], agents: Mapping[str,
 
     The old names must never have been played here, so they have no seeds under way.
     """
+    if not (games or agents):
+        return
     moving = [pair for pair in store.pairs() if pair.game in games or pair.agent in agents]
     with store.transaction() as connection:
         connection.execute("CREATE TEMP TABLE moves (old INTEGER PRIMARY KEY, new INTEGER)")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from rcp_runner.support.errors import SetupError
@@ -127,7 +128,8 @@ class ListedRows(Rows):
         unit = seconds_per_unit(titles.get("cost", ""))
         self._cost = _remember(partial(numbers.parse_cost, decimal=decimal, unit=unit))
         self._count = _remember(partial(numbers.parse_count, decimal=decimal))
-        self._seat, self._is_sum = _remember(numbers.parse_seat), _remember(names.is_sum)
+        self._seat, is_sum = _remember(numbers.parse_seat), _remember(names.is_sum)
+        self._sums_up = _remember(lambda cells: any(self._leaves_out(c, is_sum) for c in cells))
         self._reward = self._rewards(decimal, in_percent=says_percent(titles.get("value", "")))
         self._value_counts_wins = fold(titles.get("value", "")) == "wins" and options.clip
         self._draws = 0
@@ -142,12 +144,12 @@ class ListedRows(Rows):
         game, agent, value = columns.get("game"), columns["agent"], columns.get("value", 0)
         count, cost, seed = columns.get("count"), columns.get("cost"), columns.get("seed")
         opponent, seat = columns.get("opponent"), columns.get("seat")
-        named = [columns[role] for role in ("game", "agent", "opponent") if role in columns]
+        names_in = itemgetter(*(columns.get(role, agent) for role in ("game", "agent", "opponent")))
         # These never hold sums, so an agent that is called Mean is an agent.
         may_hold_sums = not self._layout.export and sheet.format in ("", "JSON")
         cell = sheet.cell
         for cells in sheet:
-            if may_hold_sums and any(self._leaves_out(cells[n], self._is_sum) for n in named):
+            if may_hold_sums and self._sums_up(names_in(cells)):
                 continue
             if shape is Shape.PAIRS and numbers.is_blank(cells[value]):
                 continue

@@ -114,7 +114,10 @@ class Sheet:
                     )
                 # Files that were joined end to end repeat their header.
                 if "".join(cells).strip() and cells != header.cells:
-                    yield line, cells + [""] * (width - len(cells))
+                    yield (
+                        line,
+                        cells if len(cells) >= width else cells + [""] * (width - len(cells)),
+                    )
                 line = header.end + reader.line_num + 1
         except csv.Error as error:
             raise SetupError(

@@ -157,6 +157,24 @@ def test_a_small_import_changes_the_recommendation_at_once(tmp_path):
     assert after["estimated_regret"] != before["estimated_regret"]
 
 
+def test_names_that_differ_by_case_and_punctuation_continue_live_when_asked(tmp_path, warnings):
+    keys = {"framework": "toy", "plugins": runs.TOY_FILE, "workers": 1}
+    rows = [("G_1", "P0_8", 1, 10), ("g1", "p0.8", 0, 10), ("G.O.", "p0.2", 0.5, 10)]
+    folder = imported(tmp_path / "c", PAIRS, [*rows, ("g1", "other", 0, 10)])
+    run_campaign(folder, **keys, matches=42)
+    assert "--adopt-names: G.O. is go, G_1 is g1." in warnings.text
+    assert sums(folder)["G_1", "P0_8"] == (1, 10)
+    before = sum(count for pair, (_, count) in sums(folder).items() if pair[1].lower()[-1] == "8")
+
+    run_campaign(folder, adopt_names=True, matches=42)
+    assert sums(folder)["g1", "p0.8"][1] == before
+    run_campaign(folder, allocator="uniform", matches=70)
+    after = sums(folder)
+    assert {game for game, _ in after} == {"g1", "go"}
+    assert after["go", "p0.8"][1] > 0
+    assert after["g1", "other"] == (0, 10)
+
+
 def test_an_exported_campaign_continues_with_fresh_seeds(rcp, tmp_path):
     keys = {"framework": "toy", "plugins": runs.TOY_FILE, "games": "go", "workers": 1}
     run_campaign(tmp_path / "first", **keys, matches=20)
