@@ -28,7 +28,7 @@ def test_gain_of_well_known_means_counts_a_missing_pair_as_its_games_average(tmp
     rows = [(g, a, mean, 10**6) for g, agents in means.items() for a, mean in agents.items()]
     contents = read_contents(imported(tmp_path / "c", PAIRS, rows))
     expected = {"a": (0.9 + 0.2 + 0.6) / 3, "b": (0.3 + 0.6 + 0.4) / 3, "c": (0.6 + 0.4 + 0.8) / 3}
-    assert {a.name: a.estimate for a in contents.agents} == pytest.approx(expected, abs=0.002)
+    assert {a.agent: a.mean.estimate for a in contents.agents} == pytest.approx(expected, abs=0.002)
     assert [agent.wins for agent in contents.agents] == [{"clear": 1}] * 3
     gain = contents.gain
     assert gain.single_agent == "c"

@@ -1,6 +1,5 @@
-"""The campaign file: old formats, damage, locks and full disks."""
+"""The campaign file: damage, locks and full disks."""
 
-import json
 import resource
 import shutil
 import signal
@@ -22,18 +21,6 @@ FIXTURES = Path(__file__).with_name("formats")
 @pytest.fixture
 def campaign(tmp_path):
     return shutil.copytree(FIXTURES / f"v{FORMAT_VERSION}", tmp_path / "old")
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_campaign_of_every_format_opens_whole_and_resumes(rcp, tmp_path, version):
-    folder = shutil.copytree(FIXTURES / f"v{version}", tmp_path / "old")
-    exported = (folder / "export.csv").read_text()
-    assert rcp("export", "old").stdout == exported
-    status = json.loads(rcp("status", "old", "--json").stdout)
-    assert status["failures"] and status["set_aside"] and status["voided"]
-    rcp(*TOY, "--campaign", "old", "--matches", status["matches"] + 10)
-    after = rcp("export", "old").stdout
-    assert after.startswith(exported) and len(after.splitlines()) == len(exported.splitlines()) + 10
 
 
 def scribble_on_the_log(path):

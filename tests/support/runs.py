@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from rcp_runner import run_campaign
+
 TOY_FILE = Path(__file__).with_name("toy.py")
 TOY = ("--plugin", str(TOY_FILE), "--framework", "toy")
 
@@ -120,3 +122,17 @@ def on_host(host, lease_seconds=60):
         "from rcp_runner.store import ownership\n"
         f"ownership.LEASE_SECONDS = {lease_seconds}"
     )
+
+
+def run_cases(folder, **keys):
+    """A whole description of a campaign in tests/support/cases.py, run from Python."""
+    plugin = Path(__file__).with_name("cases.py")
+    return run_campaign(folder, **{"framework": "cases", "plugins": plugin, "workers": 1, **keys})
+
+
+def run_toy(folder, **keys):
+    return run_campaign(folder, **{"framework": "toy", "plugins": TOY_FILE, "workers": 1, **keys})
+
+
+def last_ending(folder):
+    return sql(folder, "SELECT ending FROM runs ORDER BY id")[-1]["ending"]

@@ -1,0 +1,60 @@
+"""A failure is never a win for the rivals, and an answer that it could have changed says so."""
+
+import logging
+
+import pytest
+
+from rcp_runner import read_campaign
+from rcp_runner.analysis.status import read_status
+from rcp_runner.cli.status_text import as_text
+from tests.support.runs import last_ending, run_cases, run_toy, sql
+
+
+def test_the_survivor_of_crashed_rivals_is_neither_clear_nor_certified(tmp_path):
+    results = run_toy(tmp_path, games="go", agents=["p0.8", "refuse"], until_confident=True)
+    (row,) = results.best()
+    assert (row["agent"], row["verdict"]) == ("p0.8", "open") and "refuse" in row["caveat"]
+    assert results.answer()[0]["caveat"] == row["caveat"]
+    assert last_ending(tmp_path) == "blocked" and not results.finished
+    text = as_text(read_status(tmp_path))
+    assert "Caveat in go" in text and "--retry" in text
+
+
+def test_a_broken_agent_does_not_keep_a_regret_rule_running_for_ever(tmp_path):
+    run_toy(tmp_path, games="go", agents=["p0.1", "p0.5", "refuse"], until_regret=0.01)
+    assert last_ending(tmp_path) == "blocked"
+
+
+@pytest.mark.parametrize("cheat", ["sore-p0.7", "shaky-p0.7"])
+def test_an_agent_that_fails_when_losing_is_not_certified(tmp_path, cheat):
+    results = run_cases(tmp_path, agents=[cheat, "p0.85"], until_confident=True, matches=1500)
+    (row,) = results.best()
+    assert row["verdict"] == "open" and f"of {cheat} failed" in row["caveat"]
+    assert not read_status(tmp_path).standings[0].certified
+
+
+def test_a_pick_that_wins_even_without_its_missing_matches_is_clear_and_says_so(tmp_path):
+    results = run_cases(tmp_path, agents=["sore-p0.9", "p0.1"], until_confident=True)
+    (row,) = results.best()
+    assert (row["agent"], row["verdict"]) == ("sore-p0.9", "clear")
+    assert "failed" in row["caveat"] and results.finished
+
+
+def test_a_loss_that_never_ends_is_named_and_keeps_its_game_open(tmp_path, caplog):
+    study = {"agents": ["slow-p0.9", "p0.8"], "allocator": "uniform"}
+    logging.getLogger("rcp_runner").propagate = True
+    run_cases(tmp_path, **study, matches=2)
+    for seconds in (5, 20, 80):  # The first is enough unless the machine is very busy.
+        run_cases(tmp_path, **study, time=seconds)
+        if sql(tmp_path, "SELECT * FROM pending WHERE cut_after > 1"):
+            break
+    assert "Cut short 1 match" in caplog.text and "slow-p0.9 in g1 after" in caplog.text
+    assert "--match-timeout" in caplog.text
+    (row,) = read_campaign(tmp_path).best()
+    assert row["verdict"] == "open" and "slow-p0.9 failed or never finished" in row["caveat"]
+
+
+def test_gross_overruns_are_shown(tmp_path):
+    results = run_toy(tmp_path, games="go", agents=["late", "p0.2"], matches=20)
+    assert "late took 10 times its move time" in results.best()[0]["caveat"]
+    assert "late in go (10x)" in as_text(read_status(tmp_path))
