@@ -106,6 +106,10 @@ class Results:
         """Each agent's mean over the games, with an interval."""
         return self._summary("agents")
 
+    def features(self) -> Table:
+        """Each game's features, from the adapter and from `features`."""
+        return self._summary("features")
+
     def ratings(self) -> Table:
         """A tournament's Elo ratings: overall, where the game is blank, and in each game."""
         return self._summary("ratings")

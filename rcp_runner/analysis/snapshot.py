@@ -48,7 +48,7 @@ class Snapshot:
         if seatings:  # An imported tournament has no config to say so.
             config = config.model_copy(update={"tournament": True})
         pairs_seeds = config.until_confident and config.goal != "best" and not config.tournament
-        side = read_side(reader)
+        side = read_side(reader, pairs)
         return cls(
             config=config,
             has_run=reader.has_run(),
@@ -61,6 +61,22 @@ class Snapshot:
             side_digest=side_digest(reader),
             numbered=reader.numbered_rewards() if pairs_seeds else {},
             withdrawals=tuple(void.id for void in reader.voids()),
+        )
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(
+            config=Config(),
+            has_run=False,
+            matches=0,
+            pairs=[],
+            seatings=[],
+            pending=[],
+            side=SideInformation(),
+            side_sources=[],
+            side_digest="",
+            withdrawals=(),
+            numbered={},
         )
 
     @cached_property

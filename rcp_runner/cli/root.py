@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from rcp_runner.cli.options import make_request
-from rcp_runner.cli.run_options import run_options
-from rcp_runner.store import database
+from rcp_runner.cli.run_options import campaign_folder, run_options
 from rcp_runner.support.errors import RcpError, SetupError, unknown_name
 
 log = logging.getLogger(__name__)
 
 _SUBCOMMANDS = {
+    "plan": "plan",
     "status": "status",
     "report": "report",
     "export": "export",
@@ -92,9 +92,7 @@ def command(context: click.Context, /, campaign: Path | None, retry: bool, **opt
     from rcp_runner.run import coordinator
     from rcp_runner.run.signals import StopRequests
 
-    folder = campaign or coordinator.choose_folder(request)
-    if campaign and not (request.flags or request.file or database.exists(campaign)):
-        raise database.missing(campaign)
+    folder = campaign_folder(campaign, request)
     resume = f"Resume with: {_resume_command(folder, options['time'])}"
     stop = StopRequests()
     try:

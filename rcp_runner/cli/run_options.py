@@ -15,6 +15,9 @@ from rcp_runner.cli.options import (
     learn_from_option,
 )
 from rcp_runner.cli.question import question_options
+from rcp_runner.config.plan import Request
+from rcp_runner.store import database, ownership
+from rcp_runner.support.errors import SetupError
 
 _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     framework_option,
@@ -86,3 +89,19 @@ def run_options(command: CommandT) -> CommandT:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
+
+
+def campaign_folder(campaign: Path | None, request: Request) -> Path:
+    """The one named, or else the default unless it is in use for something else."""
+    if campaign:
+        if not (request.flags or request.file or database.exists(campaign)):
+            raise database.missing(campaign)
+        return campaign
+    folder = request.default_folder()
+    if folder.is_dir() and not database.exists(folder):
+        ours = (database.FILE_NAME, ownership.FOLDER_NAME)
+        if any(not entry.name.startswith(ours) for entry in folder.iterdir()):
+            raise SetupError(
+                f"The default folder {folder} holds other files. Choose one with --campaign."
+            )
+    return folder

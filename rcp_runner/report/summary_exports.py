@@ -1,6 +1,6 @@
 """A campaign's answer, and the figures behind it, as tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from rcp_runner.analysis.standings import Interval, PairResult
@@ -38,11 +38,10 @@ def matrix(status: Status) -> Export:
         means.setdefault(pair.game, {})[pair.agent] = pair.mean
     names = {agent for of_game in means.values() for agent in of_game}
     agents = sorted(names, key=lambda name: (name.casefold(), name))
-    corner = "game"
-    while corner in names:
-        corner += "_"
     games = sorted(means, key=str.casefold)
-    return Export([corner, *agents], ((game, *map(means[game].get, agents)) for game in games))
+    return Export(
+        [_corner(names), *agents], ((game, *map(means[game].get, agents)) for game in games)
+    )
 
 
 def best(status: Status) -> Export:
@@ -93,6 +92,15 @@ def agents(status: Status) -> Export:
     return Export(columns + _DIFFERENCE_COLUMNS * has_difference, rows)
 
 
+def features(status: Status) -> Export:
+    """A row for each game that has any, from the adapter or from --features."""
+    known = status.snapshot.side.features
+    games = sorted({pair.game for pair in status.pairs} & known.keys(), key=str.casefold)
+    names = list(dict.fromkeys(name for game in games for name in known[game]))
+    rows = ((game, *map(known[game].get, names)) for game in games)
+    return Export([_corner(names), *names], rows)
+
+
 def ratings(status: Status) -> Export:
     """A blank game is the rating over all games."""
     columns = ("game", "agent", "elo", "lower", "upper", "score", "matches")
@@ -112,6 +120,7 @@ SUMMARIES: dict[str, Callable[[Status], Export]] = {
     "best": best,
     "answer": answer,
     "agents": agents,
+    "features": features,
     "ratings": ratings,
     "crosstable": crosstable,
 }
@@ -121,6 +130,14 @@ def _all_pairs(status: Status) -> Iterator[PairResult]:
     for standing in status.standings:
         yield from (pair for pair in standing.agents if pair.contender or not pair.matches)
     yield from status.unjudged
+
+
+def _corner(names: Collection[str]) -> str:
+    """The heading of the column of games, which no other column may have."""
+    corner = "game"
+    while corner in names:
+        corner += "_"
+    return corner
 
 
 def _cells(interval: Interval | None) -> tuple[float | None, ...]:

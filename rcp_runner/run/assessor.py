@@ -19,6 +19,7 @@ from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.forecast import forecast
 from rcp_runner.replay.trend import has_stalled
 from rcp_runner.store.journal import Journal
+from rcp_runner.store.side import side_digest
 from rcp_runner.store.writer import Store
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class Assessor:
         self._store, self._journal, self._registry, self._live = store, journal, registry, live
         self._config = store.config()
         self._finished_at, self._seconds = time.monotonic(), 0.0
-        self._changes: int | None = None
+        self._changes: tuple[int, str] | None = None
         self._matches = 0
         self._regret: dict[str, float] = {}
         self._history: list[tuple[int, float]] = []
@@ -65,12 +66,12 @@ class Assessor:
         return left if left > 0 else None
 
     def refresh(self, *, now: bool = False) -> None:
-        if self._changes == self._journal.changes or not self._journal.matches:
+        if not (self._journal.matches and (now or self._is_due())):
             return
-        if not (now or self._is_due()):
+        if (changes := (self._journal.changes, side_digest(self._store))) == self._changes:
             return
         started, is_first = time.monotonic(), self._changes is None
-        self._changes, self._matches = self._journal.changes, self._journal.matches
+        self._changes, self._matches = changes, self._journal.matches
         snapshot = Snapshot.of(self._store)
         snapshot.note_missing(self._live)
         allocator = self._new_allocator(snapshot)

@@ -7,40 +7,25 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from rcp_runner.config.keys import Config
 from rcp_runner.config.plan import Plan, Request, make_plan
 from rcp_runner.contracts.executor import Executor
-from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.contracts.progress import Progress
 from rcp_runner.run import prepare
 from rcp_runner.run.comparable import refuse_other_question
 from rcp_runner.run.ending import Ending
 from rcp_runner.run.loop import Loop
 from rcp_runner.run.signals import Stopped, StopRequests
-from rcp_runner.store import database, ownership
+from rcp_runner.store import database
 from rcp_runner.store.journal import Journal
 from rcp_runner.store.records import RecordKeeper
 from rcp_runner.store.writer import Store, unwritable
-from rcp_runner.support.errors import SetupError
 from rcp_runner.support.settings import parse_settings
-from rcp_runner.support.wording import counted, some_of
+from rcp_runner.support.wording import counted
 from rcp_runner.workers.local import usable_cores
 
 log = logging.getLogger(__name__)
 
 _LOGS = "logs"
-
-
-def choose_folder(request: Request) -> Path:
-    """The default folder, unless it is in use for something else, such as an engine's checkout."""
-    folder = request.default_folder()
-    if folder.is_dir() and not database.exists(folder):
-        ours = (database.FILE_NAME, ownership.FOLDER_NAME)
-        if any(not entry.name.startswith(ours) for entry in folder.iterdir()):
-            raise SetupError(
-                f"The default folder {folder} holds other files. Choose one with --campaign."
-            )
-    return folder
 
 
 def run(
@@ -58,14 +43,13 @@ def run(
             store = None
             if database.exists(folder):
                 store = stack.enter_context(Store(folder, on_wait=stop.raise_if_due))
-            plan = _plan(request, store)
+            plan = prepare.joined_plan(request, store) if store else make_plan(request)
             config = plan.config
             config.new_allocator(plan.registry)  # Finds a mistake before the engine starts.
             options = dict(config.executor)
             kind = plan.registry.executor(str(options.pop("name", "")))
             settings = parse_settings(kind.Settings, options, f"The {kind.name} executor")
             findings = prepare.examine(plan, request, store)
-            _check_question(config, findings.agents)
             # Only now is a new folder made, so that a mistake leaves nothing behind.
             resuming = store is not None
             if store is None:
@@ -125,28 +109,6 @@ def _play(
     journal.run_ended(ending)
     store.commit()
     return ending
-
-
-def _check_question(config: Config, agents: list[str]) -> None:
-    """Which games each agent can play is known only later, and the goal is checked again then."""
-    parse_goal(config.goal).check({"": agents})
-    if config.tournament and len(agents) < 2:
-        raise SetupError("A tournament needs at least two agents. Add one with --agent.")
-    if config.versus and len(agents) != 2:
-        raise SetupError(
-            f"--versus compares one agent with {config.versus}, and this campaign has "
-            f"{some_of(agents)}. Name one other with --agent, or use --goal beats:{config.versus}."
-        )
-
-
-def _plan(request: Request, store: Store | None) -> Plan:
-    if store is None:
-        return make_plan(request)
-    if not store.has_run() and not request.is_whole:
-        raise SetupError(f"{store.folder} has no framework yet. Give one with --framework.")
-    plan = make_plan(request, store.config(), Path(store.meta("folder") or "."))
-    refuse_other_question(store, plan.config)
-    return plan
 
 
 def _logs(folder: Path) -> str:

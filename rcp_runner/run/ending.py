@@ -100,4 +100,6 @@ def _nothing_to_play(store: Store) -> SetupError:
         return SetupError("Every pair is set aside. See why with `status`, then add --retry.")
     if store.is_tournament():
         return SetupError("No game here has two agents that can play it against each other.")
-    return SetupError("None of these agents can play any of these games. Choose others.")
+    return SetupError(
+        "None of these agents can play any of these games. Choose others, or another opponent."
+    )

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rcp_runner.config.keys import NOT_REMEMBERED
-from rcp_runner.config.plan import Plan, Request
+from rcp_runner.config.keys import NOT_REMEMBERED, Config
+from rcp_runner.config.plan import Plan, Request, make_plan
 from rcp_runner.contracts.fingerprints import AGENT, GAME, Fingerprint, covering
+from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.run import comparable
 from rcp_runner.run.selection import DEFAULTS_KEY, Selection
 from rcp_runner.run.spellings import Spellings
 from rcp_runner.store import renames, side, side_files, side_keeper
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.writer import Store
+from rcp_runner.support.errors import SetupError
 from rcp_runner.support.wording import some_of
 from rcp_runner.workers.process.messages import Kind
 from rcp_runner.workers.worker import Worker
@@ -34,6 +36,15 @@ class Findings:
     """Of the files that the campaign is to learn from."""
 
 
+def joined_plan(request: Request, reader: CampaignReader) -> Plan:
+    """The request joined with what the campaign remembers."""
+    if not reader.has_run() and not request.is_whole:
+        raise SetupError(f"{reader.folder} has no framework yet. Give one with --framework.")
+    plan = make_plan(request, reader.config(), Path(reader.meta("folder") or "."))
+    comparable.refuse_other_question(reader, plan.config)
+    return plan
+
+
 def examine(plan: Plan, request: Request, reader: CampaignReader | None) -> Findings:
     """Start the adapter once, to resolve names and to take its fingerprint. Writes nothing."""
     adding = reader is not None and not request.is_whole
@@ -41,6 +52,7 @@ def examine(plan: Plan, request: Request, reader: CampaignReader | None) -> Find
     with Worker(plan.spec, warm=False) as worker:
         chosen = Selection(worker, plan, reader, adding=adding)
         fingerprint = worker.fingerprint(chosen.games, chosen.agents)
+    _check_question(plan.config, chosen.agents)
     side_files.tell_matches(copies, chosen.games, chosen.agents)
     return Findings(
         games=chosen.games,
@@ -79,6 +91,18 @@ def adopt(store: Store, plan: Plan, findings: Findings, *, retry: bool = False) 
     store.set_meta(DEFAULTS_KEY, findings.defaults)
     side_keeper.keep_copies(store, findings.copies)
     store.commit()
+
+
+def _check_question(config: Config, agents: list[str]) -> None:
+    """Which games each agent can play is known only later, and the goal is checked again then."""
+    parse_goal(config.goal).check({"": agents})
+    if config.tournament and len(agents) < 2:
+        raise SetupError("A tournament needs at least two agents. Add one with --agent.")
+    if config.versus and len(agents) != 2:
+        raise SetupError(
+            f"--versus compares one agent with {config.versus}, and this campaign has "
+            f"{some_of(agents)}. Name one other with --agent, or use --goal beats:{config.versus}."
+        )
 
 
 def _copies(plan: Plan, reader: CampaignReader | None, *, adding: bool) -> side.Copies:

@@ -15,22 +15,22 @@ class PairRow(NamedTuple):
     id: int
     game: str
     agent: str
-    selected: bool
-    playable: bool | None
+    selected: bool = False
+    playable: bool | None = None
     """None until the adapter has been asked."""
-    set_aside: bool
-    streak: int
+    set_aside: bool = False
+    streak: int = 0
     """Failures since the last result."""
-    next_number: int
-    matches: int
-    total: float
-    squares: float
-    cost_total: float
-    costed: int
-    forfeits: int
-    played: int
+    next_number: int = 0
+    matches: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    cost_total: float = 0.0
+    costed: int = 0
+    forfeits: int = 0
+    played: int = 0
     """The matches that were not imported."""
-    wall: float
+    wall: float = 0.0
     overrun: float = 0.0
     """The sum, over its matches, of the slowest move's time over the limit."""
     retries: int = 0

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rcp_runner.stats.side import Feature, SideInformation
 from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import PairRow
 from rcp_runner.tables.names import match_names, respell
 
 FeatureTable = dict[str, dict[str, Feature]]
@@ -37,9 +38,8 @@ class Side(NamedTuple):
     """The name of each of `information.earlier`."""
 
 
-def read_side(reader: CampaignReader) -> Side:
+def read_side(reader: CampaignReader, pairs: list[PairRow]) -> Side:
     """Its features cover the games of the --features file that are not the campaign's, too."""
-    pairs = reader.pairs()
     games, agents = {pair.game for pair in pairs}, {pair.agent for pair in pairs}
     return matched(read_copies(reader), games, agents, adapter_features(reader))
 
@@ -47,14 +47,6 @@ def read_side(reader: CampaignReader) -> Side:
 def side_digest(reader: CampaignReader) -> str:
     """Changes whenever the stored side information does."""
     return str(reader.meta(DIGEST_KEY) or "")
-
-
-def game_features(reader: CampaignReader) -> FeatureTable:
-    """The features of the campaign's own games, from the adapter and from --features."""
-    games = dict.fromkeys(pair.game for pair in reader.pairs())
-    side = matched(Copies(read_copies(reader).features), games, (), adapter_features(reader))
-    features = side.information.features
-    return {game: dict(features[game]) for game in games if game in features}
 
 
 def matched(
