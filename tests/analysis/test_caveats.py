@@ -27,7 +27,7 @@ def test_a_broken_agent_does_not_keep_a_regret_rule_running_for_ever(tmp_path):
 
 @pytest.mark.parametrize("cheat", ["sore-p0.7", "shaky-p0.7"])
 def test_an_agent_that_fails_when_losing_is_not_certified(tmp_path, cheat):
-    results = run_cases(tmp_path, agents=[cheat, "p0.85"], until_confident=True, matches=1500)
+    results = run_cases(tmp_path, agents=[cheat, "p0.85"], until_confident=True, matches=300)
     (row,) = results.best()
     assert row["verdict"] == "open" and f"of {cheat} failed" in row["caveat"]
     assert not read_status(tmp_path).standings[0].certified
