@@ -38,8 +38,8 @@ _AMOUNT = click.FloatRange(0, 1e15, min_open=True)
     multiple=True,
     metavar="SPEC",
     shell_complete=completing(lambda registry: registry.allocators),
-    help="Repeat it to compare several.  [default: uniform and rcp; with another goal or side "
-    "information, uniform and pooled]",
+    help="Repeat it to compare several.  [default: uniform and rcp; with another goal, side "
+    "information or a tournament, uniform and pooled]",
 )
 @click.option(
     "--goal", default=Protocol.goal, metavar="GOAL", help="best, top:K, beats:AGENT or overall."
@@ -63,7 +63,7 @@ _AMOUNT = click.FloatRange(0, 1e15, min_open=True)
 @click.option(
     "--free-match/--no-free-match",
     default=Protocol.free_match,
-    help="Whether every pair starts with one result outside the budget.",
+    help="Whether every pair starts with one result outside the budget. Never in a tournament.",
 )
 @click.option(
     "--in-flight",
@@ -116,7 +116,7 @@ def command(
 
     TABLE is a campaign's folder, or a CSV file with one row a match (game,agent,reward), one row
     a pair (game,agent,mean), or games by agents. Matches are drawn from it with replacement, and
-    its means count as the truth.
+    its means count as the truth. With an opponent column it is replayed as a tournament.
 
     \b
     Examples:
@@ -138,7 +138,8 @@ def command(
     has_side = bool(features or learn_from)
     if has_side:
         recording.side = _side(recording, table or EXAMPLE, features, learn_from)
-    specs = specs or ("uniform", "pooled" if has_side or protocol.goal != "best" else "rcp")
+    is_plain = protocol.goal == "best" and not (has_side or recording.is_tournament)
+    specs = specs or ("uniform", "rcp" if is_plain else "pooled")
     if output:
         files.prepare_folder(output, table or EXAMPLE)
     with _progress_bar() as bar:
@@ -183,7 +184,7 @@ def _read(table: Path, options: TableOptions) -> Recording:
     for line in recording.description:
         log.info("%s", printable(line))
     log.info("Replaying %s%s.", size, cost if recording.mean_cost else "")
-    if recording.is_noiseless:
+    if recording.pool.is_noiseless:
         log.warning(
             "Each pair has a single match, so every draw will repeat it. "
             "If the rewards are means, name their column with --mean-column."

@@ -47,6 +47,7 @@ def compare(
     on_run: Callable[[], object] = lambda: None,
 ) -> Comparison:
     """The outcome does not depend on `workers`. Mistakes are raised before any run starts."""
+    protocol = protocol.suited_to(recording)
     protocol.checkpoints()
     registry = Registry(plugins)
     runs: dict[str, list[Runs]] = {spec: [] for spec in specs}
@@ -67,8 +68,9 @@ def _run(
 ) -> Runs:
     checkpoints = list(replay_run(recording, spec, protocol, run, Registry(plugins)))
     tallies = checkpoints[-1].allocator.tallies
+    sides = 2 if recording.is_tournament else 1
     return Runs(
         np.array([checkpoint.regret for checkpoint in checkpoints]),
         np.array([checkpoint.error for checkpoint in checkpoints]),
-        np.bincount(tallies.game_of, tallies.count - protocol.free_match).astype(float),
+        np.bincount(tallies.game_of, tallies.count - protocol.free_match) / sides,
     )

@@ -1,71 +1,68 @@
-"""Recorded results, held so that matches can be drawn from them."""
+"""Recorded results, as a source of matches and as the truth that answers are judged by."""
 
-from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.judgement import judge_draws
+from rcp_runner.replay.pool import Names, Pool
+from rcp_runner.replay.tournament import Meeting, complete_games, worths
 from rcp_runner.stats.draws import Draws
 from rcp_runner.stats.side import SideInformation
-from rcp_runner.stats.tallies import TIE, Floats, Ints
+from rcp_runner.stats.tallies import TIE, Floats
 from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import MatchRow
 from rcp_runner.support.errors import SetupError
+from rcp_runner.support.wording import counted, some_of
 from rcp_runner.tables.options import TableOptions
 from rcp_runner.tables.reader import open_table
+from rcp_runner.tables.rows import Row
 
 Record = tuple[str, str, float, int | None, float | None]
 """Game, agent, reward, count and cost. Unless the count is 1, the reward is a mean."""
 
 EXAMPLE = Path(__file__).with_name("openspiel-demo.csv")
 
-# Free matches would let a run with a budget in cost go on for ever.
-_LEAST_COST_SHARE = 1e-3
-
 
 class Recording:
     """Pairs are numbered in the order of their names."""
 
-    def __init__(
-        self,
-        records: Iterable[Record],
-    ) -> None:
+    is_tournament = False
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        pool = Pool(
+            ((game, agent), reward, count, cost) for game, agent, reward, count, cost in records
+        )
+        self._hold(pool, pool.names, pool.means)
+
+    def _hold(self, pool: Pool, pairs: list[Names], means: Floats) -> None:
         self.description: list[str] = []
         """Lines that say how it was read."""
         self.side = SideInformation()
-        self.pairs, pair_of, self._reward, counts, self._cost = _sorted_columns(records)
+        self.pool, self.means = pool, means
+        self.mean_cost = pool.mean_cost
+        self.pairs = [(game, agent) for game, agent in pairs]
         self.numbers = {pair: number for number, pair in enumerate(self.pairs)}
         self.agents: dict[str, list[str]] = {}
         """Each game's agents."""
         for game, agent in self.pairs:
             self.agents.setdefault(game, []).append(agent)
-
-        self._is_mean = counts != 1
-        self.is_noiseless = len(counts) == len(self.pairs) and not self._is_mean.any()
-        """Whether each pair has a single match, so that every draw repeats it."""
-        weights = np.maximum(counts, 1, out=counts)
-        self._matches = np.bincount(pair_of, weights)
-        self.means = np.bincount(pair_of, weights * self._reward) / self._matches
-        self.mean_cost = _complete_costs(self._cost, pair_of, weights)
-        """The cost of a match of the average pair; 0 if there are no costs."""
-        self._starts = self._matches.cumsum() - self._matches
-        self._row_ends = weights.cumsum()
-
         sizes = [len(agents) for agents in self.agents.values()]
         self.game_of = np.repeat(np.arange(len(sizes)), sizes)
         gaps = np.maximum.reduceat(self.means, np.cumsum(sizes) - sizes)[self.game_of] - self.means
         self._gaps = np.where(gaps > TIE, gaps, 0.0)
 
-    def draw(self, pair: int, rng: np.random.Generator) -> tuple[float, float]:
-        """One match's reward and cost, with replacement. A mean is drawn as a win or a loss."""
-        match = self._starts.item(pair) + int(rng.random() * self._matches.item(pair))
-        row = self._row_ends.searchsorted(match, "right")
-        reward = self._reward.item(row)
-        if self._is_mean.item(row):
-            reward = float(rng.random() < reward)
-        return reward, self._cost.item(row)
+    def draw(self, number: int, rng: np.random.Generator) -> tuple[float, float]:
+        """One match's reward and cost, of the pair or seated pairing with this number in `pool`."""
+        return self.pool.draw(number, rng)
+
+    def ask(self, allocator: Any) -> list[Names]:
+        """The matches that one decision of the allocator starts."""
+        return [allocator.ask()]
 
     def judge_answer(self, allocator: AllocatorBase) -> tuple[float, float]:
         """The loss and the error of the answer of an allocator that was made over `agents`."""
@@ -96,50 +93,46 @@ class Recording:
         return float((weights * self._gaps).sum()), float(weights[self._gaps > 0].sum())
 
 
+class TournamentRecording(Recording):
+    """A pair's true mean is its worth: the mean over its opponents, and over both seats."""
+
+    is_tournament = True
+
+    def __init__(self, meetings: Iterable[Meeting]) -> None:
+        pool, left_out = complete_games(meetings)
+        self._hold(pool, *worths(pool))
+        if left_out:
+            self.description.append(
+                f"Left out {counted(len(left_out), 'game')} in which some agents never met: "
+                f"{some_of(left_out)}."
+            )
+
+    def ask(self, allocator: Any) -> list[Names]:
+        """As in a campaign, each match is followed by its return."""
+        game, one, other = allocator.ask()
+        allocator.reserve(game, one, other)
+        return [(game, one, other), (game, other, one)]
+
+
 def read_recording(path: Path, options: TableOptions | None = None) -> Recording:
     """Read a campaign's folder or a CSV file."""
     if not path.is_dir():
         with open_table(path, options) as table:
-            recording = Recording(row[1:6] for row in table)
-            recording.description = table.summary()
+            recording = _recording_of(table, path)
+            recording.description[:0] = table.summary()
             return recording
     with CampaignReader(path) as campaign:
-        if not any(pair.matches for pair in campaign.pairs()):
-            raise SetupError(f"The campaign {path} has no results to replay yet.")
-        records = ((m.game, m.agent, m.reward, m.count, m.cost) for m in campaign.matches())
-        return Recording(records)
+        return _recording_of(campaign.matches(), path)
 
 
-def _sorted_columns(
-    records: Iterable[Record],
-) -> tuple[list[tuple[str, str]], Ints, Floats, Floats, Floats]:
-    """The pairs, then each row's pair, reward, count (0 if unknown) and cost (NaN if unknown).
-
-    Sorting makes a replay independent of the order of rows.
-    """
-    seen: dict[tuple[str, str], int] = {}
-    arrivals, rewards, counts, costs = array("i"), array("d"), array("d"), array("d")
-    for game, agent, reward, count, cost in records:
-        arrivals.append(seen.setdefault((game, agent), len(seen)))
-        rewards.append(reward)
-        counts.append(count or 0)
-        costs.append(np.nan if cost is None else cost)
-    pairs = sorted(seen)
-    pair_of = np.argsort([seen[pair] for pair in pairs])[np.asarray(arrivals)]
-    columns = [np.asarray(column) for column in (counts, costs, rewards, pair_of)]
-    order = np.lexsort(columns)
-    for column in columns:
-        column[:] = column[order]
-    return pairs, pair_of, np.asarray(rewards), np.asarray(counts), np.asarray(costs)
-
-
-def _complete_costs(costs: Floats, pair_of: Ints, weights: Floats) -> float:
-    """Fill in unknown `costs`, raise tiny ones, and return the average pair's."""
-    unknown = np.isnan(costs)
-    costs[unknown] = 0
-    costed = np.bincount(pair_of, weights * ~unknown)
-    pair_costs = np.bincount(pair_of, weights * costs) / np.maximum(costed, 1)
-    average = float(pair_costs[costed > 0].mean()) if costed.any() else 0.0
-    costs[unknown] = np.where(costed > 0, pair_costs, average)[pair_of[unknown]]
-    np.maximum(costs, average * _LEAST_COST_SHARE, out=costs)
-    return average
+def _recording_of(source: Iterable[Row] | Iterable[MatchRow], path: Path) -> Recording:
+    rest: Iterator[Row | MatchRow] = iter(source)
+    if (first := next(rest, None)) is None:
+        raise SetupError(f"The campaign {path} has no results to replay yet.")
+    rows = chain([first], rest)
+    if first.opponent is None:
+        return Recording((row.game, row.agent, row.reward, row.count, row.cost) for row in rows)
+    return TournamentRecording(
+        (row.game, row.agent, row.opponent or "", row.seat, row.reward, row.count, row.cost)
+        for row in rows
+    )

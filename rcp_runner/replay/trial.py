@@ -3,13 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rcp_runner.contracts.allocator import Allocator
+from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.registry import Registry
+from rcp_runner.replay.pool import Names
 from rcp_runner.replay.recording import Recording
 from rcp_runner.support.errors import SetupError
 
@@ -33,6 +34,10 @@ class Protocol:
     seed: int = 0
     goal: str = "best"
 
+    def suited_to(self, recording: Recording) -> "Protocol":
+        """A tournament starts from nothing: a free round robin could be most of its budget."""
+        return replace(self, free_match=False) if recording.is_tournament else self
+
     def checkpoints(self) -> list[float]:
         """How much has been spent at each measurement. The last is the whole budget."""
         every = self.every or self.budget / _DEFAULT_CHECKPOINTS
@@ -51,20 +56,26 @@ class Checkpoint(NamedTuple):
     regret: float
     """The goal's loss."""
     error: float
-    allocator: Allocator
+    allocator: AllocatorBase
     """The live object: it moves on when the next checkpoint is asked for."""
 
 
 def make_run_allocator(
     recording: Recording, spec: str, protocol: Protocol, registry: Registry, seed: int = 0
-) -> Allocator:
-    """Raises SetupError if the three do not go together."""
+) -> Any:
+    """An `Allocator` or a `PairingAllocator`. Raises SetupError if the three do not go together."""
     if protocol.in_cost and not recording.mean_cost:
         raise SetupError("A budget in cost needs a table with costs. Name them with --cost-column.")
     free = len(recording.pairs) if protocol.free_match else 0
     budget = None if protocol.in_cost else int(protocol.budget) + free
     return registry.make_allocator(
-        spec, recording.agents, seed, budget, goal=protocol.goal, side=recording.side
+        spec,
+        recording.agents,
+        seed,
+        budget,
+        goal=protocol.goal,
+        side=recording.side,
+        tournament=recording.is_tournament,
     )
 
 
@@ -79,6 +90,7 @@ def replay_run(
 
     Results come back in the order asked. An allocator whose stop rule is met plays no more.
     """
+    protocol = protocol.suited_to(recording)
     draws, choices = np.random.SeedSequence([protocol.seed, run]).spawn(2)
     rng = np.random.default_rng(draws)
     seed = int(choices.generate_state(1)[0])
@@ -87,21 +99,21 @@ def replay_run(
         for number, pair in enumerate(recording.pairs):
             allocator.tell(*pair, *recording.draw(number, rng))
 
-    flying: deque[tuple[tuple[str, str], float, float]] = deque()
+    flying: deque[tuple[Names, float, float]] = deque()
     matches, spent = 0, 0.0
     most_matches = math.inf if protocol.in_cost else protocol.budget
     for checkpoint in protocol.checkpoints():
         while not allocator.finished():
             while len(flying) < protocol.in_flight and matches + len(flying) < most_matches:
-                pair = allocator.ask()
-                flying.append((pair, *recording.draw(recording.numbers[pair], rng)))
+                for names in recording.ask(allocator):
+                    flying.append((names, *recording.draw(recording.pool.numbers[names], rng)))
             if not flying:
                 break
-            pair, reward, cost = flying[0]
+            names, reward, cost = flying[0]
             if (spent + cost if protocol.in_cost else matches + 1) > checkpoint:
                 break
             flying.popleft()
-            allocator.tell(*pair, reward, cost)
+            allocator.tell(*names, reward, cost)
             matches += 1
             spent += cost
         regret, error = recording.judge_answer(allocator)

@@ -122,7 +122,7 @@ def refine(
     link = fields.by_side(tie * lean)[..., None]
     drag = link / seat_precision[:, None, None]
     precision = prior_precision + laplacian(fields.square(tie, tie)) - link * drag.swapaxes(1, 2)
-    covariance = np.linalg.inv(precision)
+    covariance = np.linalg.inv(precision).astype(float, copy=False)
     forces = prior_precision @ prior_mean[..., None] + fields.by_side(tug)[..., None]
     strength = (covariance @ (forces - link * advantage[:, None, None]))[..., 0]
     with_advantage = -(covariance @ drag)[..., 0]

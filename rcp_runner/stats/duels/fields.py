@@ -38,13 +38,12 @@ class Fields(NamedTuple):
     game_dispersion: Floats
 
     def by_game(self, values: Floats) -> Floats:
-        return np.bincount(self.game, values, len(self.games)).astype(float, copy=False)
+        return sums_by(self.game, values, len(self.games))
 
     def by_side(self, values: Floats) -> Floats:
         """G by K: the sums of `values`, which count for the low side and against the high."""
         size, first = self.pairs.size, self.game * self.pairs.shape[1]
-        sums = np.bincount(first + self.low, values, size).astype(float, copy=False)
-        sums -= np.bincount(first + self.high, values, size)
+        sums = sums_by(first + self.low, values, size) - sums_by(first + self.high, values, size)
         return sums.reshape(self.pairs.shape)
 
     def square(self, values: Floats, mirror: Floats, elsewhere: Floats | float = 0.0) -> Floats:
@@ -54,6 +53,11 @@ class Fields(NamedTuple):
         square[self.game, self.low, self.high] = values
         square[self.game, self.high, self.low] = mirror
         return square
+
+
+def sums_by(group: Ints, values: Floats, groups: int) -> Floats:
+    # With no values at all, `bincount` gives integers.
+    return np.bincount(group, values, groups).astype(float, copy=False)
 
 
 def laplacian(weights: Floats) -> Floats:
@@ -101,9 +105,7 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
     sums = pairings.sums[rows]
     scatter, of_coin = _scatter(sums)
     by_game = _ratio(
-        np.bincount(game, scatter, len(found)),
-        np.bincount(game, of_coin, len(found)),
-        usual_dispersion,
+        sums_by(game, scatter, len(found)), sums_by(game, of_coin, len(found)), usual_dispersion
     )
     dispersion = _ratio(scatter, of_coin, by_game[game])
     pairs = np.array(list(entrants.values()))

@@ -45,10 +45,10 @@ class Pairings:
         if (row := self._rows.get(sides)) is None:
             row = self._rows[sides] = len(self._rows)
             if row == len(self.sides):
-                self.sides, self.sums, self.in_flight = (
-                    np.concatenate([array, np.zeros((row + 1, *array.shape[1:]), array.dtype)])
-                    for array in (self.sides, self.sums, self.in_flight)
-                )
+                more = (0, row + 1)  # Doubling keeps growth linear.
+                self.sides = np.pad(self.sides, (more, (0, 0)))
+                self.sums = np.pad(self.sums, (more, (0, 0), (0, 0)))
+                self.in_flight = np.pad(self.in_flight, more)
             self.sides[row] = sides
             self.of_game[self.tallies.game_of.item(one)].append(row)
         return row

@@ -41,7 +41,8 @@ class Prior(NamedTuple):
 
     def of(self, fields: Fields) -> tuple[Floats, Floats]:
         """The mean and precision of each game's strengths, were `usual` exact."""
-        return self.usual[fields.agents], np.linalg.inv(_blocks(self.covariance, fields))
+        precision = np.linalg.inv(_blocks(self.covariance, fields))
+        return self.usual[fields.agents], precision.astype(float, copy=False)
 
     def for_one_game(self) -> "Prior":
         """The same, with the shared doubt made each game's own: its results then move it."""
@@ -96,7 +97,7 @@ def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
             sums.add(fields, refined, prior, precision)
             beliefs[number] = refined._replace(covariance=np.zeros(0))  # Games by K by K is a lot.
 
-        doubt = np.linalg.inv(sums.information + identity / usual_spread)
+        doubt = np.linalg.inv(sums.information + identity / usual_spread).astype(float)
         usual = prior.usual + doubt @ (sums.score - prior.usual / usual_spread)
         usual_spread = _blend(usual @ usual, agents - doubt.trace() / usual_spread, _USUAL_SPREAD)
         skill = np.outer(usual, usual)
