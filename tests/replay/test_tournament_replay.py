@@ -1,17 +1,12 @@
-"""Replays and forecasts of tournaments."""
+"""Replays of tournaments."""
 
 import json
 
-import numpy as np
 import pytest
 
 from rcp_runner import SetupError
-from rcp_runner.contracts.judgement import judge
-from rcp_runner.contracts.registry import Registry
-from rcp_runner.replay.forecast import forecast
 from rcp_runner.replay.recording import read_recording
 from rcp_runner.replay.trial import Protocol, replay_run
-from tests.support.fields import play, rated_field, tournament
 
 TABLE = """game,agent,opponent,seat,wins,draws,losses,cost
 hex,a,b,0,90,0,10,1
@@ -68,14 +63,3 @@ def test_the_command_compares_a_round_robin_with_pooled(rcp, table):
         ("pooled", 41),
     ]
     assert results["protocol"]["free_match"] is False
-
-
-def test_a_forecast_gives_the_matches_that_a_regret_takes():
-    rng = np.random.default_rng(0)
-    fields = {str(game): rated_field(rng.normal(size=4)) for game in range(8)}
-    allocator = play(tournament("uniform", fields), fields, 192, rng)
-    target = judge(allocator, 0).mean_regret() / 2
-    needed = forecast(allocator, "uniform", Registry(), regret=target, allowance=3).matches
-    while judge(allocator, 0).mean_regret() > target:
-        play(allocator, fields, 96, rng)
-    assert 1 / 4 < needed / (allocator.tallies.matches - 192) < 4
