@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rcp_runner import SetupError
 from rcp_runner.config.plan import Request, make_plan
-from rcp_runner.run.pair import Pair, Ticket
+from rcp_runner.run.pair import Pair
 from rcp_runner.support.durations import format_duration, parse_duration
 from tests.support.runs import TOY_FILE, sql
 
@@ -49,6 +49,11 @@ def test_a_file_reads_as_it_was_meant(plan, encoding):
         (HEAD + "matches: many", "matches = 'many'"),
         (HEAD + "matches: 1\nmatches: 2", "line 4: 'matches' is given twice"),
         (HEAD + "matches: 1\nMatches: 2", "'matches' is given twice"),
+        (HEAD + "agents: a, b, c", "For a list, write [a, b, c]"),
+        (HEAD + "agents: mcts:depth=1, ab:depth=2", "would be read as one item"),
+        (HEAD + "agents: [mcts:depth=1,seconds=2]", "would be read as two items"),
+        (HEAD + "games: [hex(x=1,y=2)]", "would be read as two items"),
+        (HEAD + "games:\n- a\n-\n- b", "games: item 2 is empty"),
         (HEAD + "time: soon", "such as 45s"),
         (HEAD + "settings: {second: 1}", "c.yaml: Unknown key 'second'. Did you mean 'seconds'"),
         (HEAD + "settings: {levels: '[a]'}", "levels.0 = 'a'"),
@@ -93,7 +98,7 @@ def test_a_printed_duration_reads_back(seconds):
 @given(st.integers(0, 2**64), st.text())
 def test_a_game_never_sees_a_seed_twice(campaign_seed, game):
     pair = Pair(0, game, "a", 0, 0, False, 0, 0)
-    seeds = {Ticket(pair, number).seed(campaign_seed) for number in range(200)}
+    seeds = {pair.match(number, campaign_seed).seed for number in range(200)}
     assert len(seeds) == 200 and all(0 <= seed < 2**31 for seed in seeds)
 
 
@@ -103,7 +108,7 @@ def test_seeds_never_change():
     assert stored
     for match in stored:
         pair = Pair(0, match["game"], "a", 0, 0, False, 0, 0)
-        assert Ticket(pair, match["number"]).seed(0) == match["seed"]
+        assert pair.match(match["number"], 0).seed == match["seed"]
 
 
 SEEDS = "SELECT game, number, seed FROM matches JOIN pairs ON pairs.id = pair WHERE number >= 0"
