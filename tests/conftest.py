@@ -37,5 +37,5 @@ def rcp(tmp_path):
 def published_tables():
     folder = os.environ.get("RCP_TABLES")
     if not folder:
-        pytest.skip("set RCP_TABLES to the folder of the tables listed in docs/benchmarks.md")
+        pytest.skip("set RCP_TABLES to the folder of the tables in docs/evidence/benchmarks.md")
     return Path(folder).resolve()
