@@ -58,11 +58,12 @@ def joined_fingerprint(
 def warn_of_edited_plugins(reader: CampaignReader, plan: Plan) -> None:
     """An edit is as likely to be a mend or a comment as a change of rules, so it only warns."""
     before, now = reader.meta(CODE_KEY) or {}, plan.registry.code_digests(plan.spec.framework)
+    replaced = {Path(file).name for file, digest in before.items() if now.get(file) != digest}
     edited = [
         file
         for file, digest in now.items()
         if digest not in before.values()
-        and Path(file).name in {Path(earlier).name for earlier in before}
+        and Path(file).name in replaced
         and plan.registry.is_plugin_file(Path(file))
     ]
     if edited and reader.has_played():

@@ -16,6 +16,7 @@ from rcp_runner.support.errors import Edited, RcpError, SetupError
 
 # Two writes this close together may leave the same time on a file.
 _COARSEST_CLOCK_SECONDS = 2
+_QUICK_SECONDS, _REST_PER_SECOND_SPENT = 0.005, 100
 
 _Stamp = tuple[int, ...] | None
 
@@ -24,11 +25,13 @@ class _Part:
     """Some values of the fingerprint, and the files that the adapter read to work them out.
 
     Hashing an engine at every match would be too slow, so it is done again only if one of those
-    files has been touched.
+    files has been touched. Values that came from no file are `polled` instead: every time if that
+    is quick, and otherwise as often as a hundredth of the worker's time allows.
     """
 
-    def __init__(self, take: Callable[[], Mapping[str, Any]], *, is_quick: bool) -> None:
-        self._take, self._is_quick = take, is_quick
+    def __init__(self, take: Callable[[], Mapping[str, Any]], *, polled: bool) -> None:
+        self._take, self._polled = take, polled
+        self._next_poll = 0.0
         self._stamps: dict[str, _Stamp] = {}
         self.values = self._retake()
 
@@ -36,14 +39,17 @@ class _Part:
         """What differs from the first time, if anything."""
         stamps = self._stamps.items()
         untouched = all(stamp and stamp == _stamp(path) for path, stamp in stamps)
-        if untouched and (stamps or not self._is_quick):
+        if untouched and (stamps or not self._polled or time.monotonic() < self._next_poll):
             return ""
+        started = time.thread_time()
         try:
             now = dict.fromkeys(self.values) | self._retake()
         except (RcpError, OSError) as error:
             return str(error).rstrip(".")
         if change := fingerprints.differences(self.values, now):
             self._stamps = dict.fromkeys(self._stamps)
+        elif (spent := time.thread_time() - started) > _QUICK_SECONDS:
+            self._next_poll = time.monotonic() + _REST_PER_SECOND_SPENT * spent
         return change
 
     def _retake(self) -> Fingerprint:
@@ -59,9 +65,9 @@ class Watch:
 
     def __init__(self, adapter: Adapter, expected: Mapping[str, Any]) -> None:
         self._adapter, self._expected = adapter, expected
-        self._engine = _Part(adapter.fingerprint, is_quick=False)
+        self._engine = _Part(adapter.fingerprint, polled=False)
         self._parts = {
-            prefix + name: _Part(partial(_digest, take, prefix, name), is_quick=True)
+            prefix + name: _Part(partial(_digest, take, prefix, name), polled=True)
             for prefix, take in (
                 (GAME, adapter.game_fingerprint),
                 (AGENT, adapter.agent_fingerprint),
