@@ -16,9 +16,10 @@ from rcp_runner.stats.duels.worth import Outlook, outlooks
 from rcp_runner.stats.model.posterior import one_thread
 from rcp_runner.stats.tallies import Floats, Ints
 
-# A refit is due when matches have grown by a quarter, and by enough to pay for the fit.
-_REFIT_GROWTH = 1.25
-_REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.25
+# A refit is due when matches have grown by a quarter, or have doubled while pairs outnumber them.
+# It also waits for enough new matches to pay for it.
+_REFIT_GROWTH = 0.25
+_REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.04
 _REFIT_STEPS_AN_ASK = 4
 # Between refits, a game is appraised again when its matches have grown by both of these.
 _APPRAISAL_GROWTH, _APPRAISAL_MATCHES_AN_AGENT = 0.06, 0.33
@@ -88,8 +89,9 @@ class PooledPairings(PairingAllocator):
         field = (tallies.active_pairs, tallies.active_games)
         moved = self.goal.kind == "overall" and field != self._field
         if waiting or (not self._refit and (moved or tallies.matches >= self._refit_due)):
-            least = _REFIT_MATCHES + _REFIT_MATCHES_A_PAIR * tallies.active_pairs
-            self._refit_due = max(tallies.matches * _REFIT_GROWTH, tallies.matches + least)
+            matches, pairs = tallies.matches, tallies.active_pairs
+            wait = min(_REFIT_GROWTH * max(matches, pairs), matches)
+            self._refit_due = matches + max(wait, _REFIT_MATCHES + _REFIT_MATCHES_A_PAIR * pairs)
             self._refit, self._field = self._refit_in_steps(), field
         if self._refit:
             with one_thread():

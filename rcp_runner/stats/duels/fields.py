@@ -17,11 +17,11 @@ _BATCH_CELLS = 40_000
 
 
 class Fields(NamedTuple):
-    """G games of K agents each, and the E pairings that have a row among them."""
+    """G games of K agents each, and the E pairings that were played among them."""
 
     games: list[int]
     pairs: Ints
-    """G by K, ascending in each game."""
+    """G by K, as are the next two."""
     agents: Ints
     active: Mask
     game: Ints
@@ -36,6 +36,20 @@ class Fields(NamedTuple):
     dispersion: Floats
     """Each pairing's variance over that of a coin with the same mean. Draws lower it."""
     game_dispersion: Floats
+
+    def narrowed(self) -> "Fields":
+        """The same pairings, among as few agents as will hold those of every game."""
+        idle = np.ones(self.pairs.shape, bool)
+        idle[self.game, self.low] = idle[self.game, self.high] = False
+        order = idle.argsort(axis=1, kind="stable")
+        place, kept = order.argsort(axis=1), order[:, : (~idle).sum(axis=1).max()]
+        return self._replace(
+            pairs=np.take_along_axis(self.pairs, kept, axis=1),
+            agents=np.take_along_axis(self.agents, kept, axis=1),
+            active=np.take_along_axis(self.active, kept, axis=1),
+            low=place[self.game, self.low],
+            high=place[self.game, self.high],
+        )
 
     def by_game(self, values: Floats) -> Floats:
         return sums_by(self.game, values, len(self.games))
@@ -102,7 +116,8 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
     found = [pairings.among(pairs) for pairs in entrants.values()]
     rows, low, high = map(np.concatenate, zip(*found, strict=True))
     game = np.arange(len(found)).repeat([len(rows) for rows, _, _ in found])
-    sums = pairings.sums[rows]
+    played = pairings.sums[rows, :, MATCHES].any(axis=1)
+    sums, game, low, high = pairings.sums[rows[played]], game[played], low[played], high[played]
     scatter, of_coin = _scatter(sums)
     by_game = _ratio(
         sums_by(game, scatter, len(found)), sums_by(game, of_coin, len(found)), usual_dispersion

@@ -61,11 +61,15 @@ class Prior(NamedTuple):
     ) -> Iterator[tuple[Fields, Beliefs, Floats]]:
         """Batches of `games`, each with its posterior and the prior's precision."""
         for fields in fields_of(pairings, games, self.dispersion):
-            mean, precision = self.of(fields)
             beliefs = first_guess(fields, self.habits)
-            for _ in range(steps):
-                beliefs = refine(fields, beliefs, mean, precision, self.habits)
-            yield fields, beliefs, precision
+            if len(fields.game):
+                # Agents that have not played change nothing, so they join for the last step only.
+                played = fields.narrowed()
+                mean, precision = self.of(played)
+                for _ in range(steps - 1):
+                    beliefs = refine(played, beliefs, mean, precision, self.habits)
+            mean, precision = self.of(fields)
+            yield fields, refine(fields, beliefs, mean, precision, self.habits), precision
 
 
 def fit(pairings: Pairings) -> Prior:
