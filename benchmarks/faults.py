@@ -1,9 +1,10 @@
 """Injects faults into real campaigns, and checks after each that nothing was lost.
 
-python -m benchmarks.faults [--faults 1000] [--seed 0]
+python -m benchmarks.faults [--faults 1000] [--seed 0] [--tournament]
 """
 
 import contextlib
+import functools
 import random
 import resource
 import signal
@@ -16,9 +17,10 @@ from pathlib import Path
 import click
 import psutil
 
+from rcp_runner import Match
 from tests.support.dask_cluster import DaskCluster
 from tests.support.runs import TOY, Background, matches, names, sql, trace, wait_until
-from tests.support.toy import reward_of
+from tests.support.toy import Toy
 
 WORKERS = 2
 FAULTS_A_CAMPAIGN = 50
@@ -36,10 +38,14 @@ LOCAL_FAULTS = (
 DASK_FAULTS = ("lose_dask_worker", "lose_dask_worker", "kill_coordinator", "kill_worker")
 
 
+def slot(row):
+    return row["pair"], row["opponent"] or 0, row["number"]
+
+
 class Trial:
     """One campaign that suffers faults, one after another. Each fault is a method."""
 
-    def __init__(self, folder, rng, stack, cluster=None):
+    def __init__(self, folder, rng, stack, cluster, tournament):
         self.folder, self.rng, self.stack, self.cluster = folder, rng, stack, cluster
         self.campaign = folder / "toy"
         self.recorded = []
@@ -51,6 +57,7 @@ class Trial:
             *names("--set", "seconds=0.02", "trace=trace", "orders=orders"),
             *("--workers", WORKERS, "--match-timeout", 1),
             *(("--scheduler", cluster.address) if cluster else ()),
+            *(("--tournament", *names("--agent", "p0.2", "p0.5", "p0.8")) if tournament else ()),
         ]
         self.start()
         self.check()
@@ -167,10 +174,25 @@ class Trial:
     def check_log(self):
         log = matches(self.campaign)
         assert log[: len(self.recorded)] == self.recorded, "a recorded match was lost or changed"
-        assert len({(m["pair"], m["number"]) for m in log}) == len(log), "a match was doubled"
+        assert len(set(map(slot, log))) == len(log), "a match was doubled"
         for match in log[len(self.recorded) :]:
-            assert match["reward"] == reward_of(match["agent"], match["seed"]), "a wrong score"
+            assert match["reward"] == self.reward_due(match), "a wrong score"
         self.recorded = log
+
+    def reward_due(self, row):
+        toy, opponent = Toy(Toy.Settings()), self.agents.get(row["opponent"])
+        match = Match(row["game"], row["agent"], row["seed"], 0, opponent, row["seat"])
+        return toy.play_duel(match) if opponent else toy.play_alone(match)
+
+    @functools.cached_property
+    def agents(self):
+        return {row["id"]: row["agent"] for row in sql(self.campaign, "SELECT * FROM pairs")}
+
+    def started_slot(self, match, ids):
+        """The slot of a match that the toy noted."""
+        number = match["number"] if match["seat"] is None else 2 * match["number"] + match["seat"]
+        opponent = ids.get((match["game"], match["opponent"]), 0)
+        return ids[match["game"], match["agent"]], opponent, number
 
     def finish(self):
         self.kill()
@@ -181,19 +203,21 @@ class Trial:
         wait_until(lambda: not self.run.family() and not self.engine_workers())
         self.check_log()
         assert len(self.recorded) == budget, "the budget was missed"
-        assert sql(self.campaign, "SELECT total(matches) AS n FROM pairs")[0]["n"] == budget
-        owed = sql(self.campaign, "SELECT game, agent, number FROM pending JOIN pairs ON id = pair")
-        known = {(m["game"], m["agent"], m["number"]) for m in self.recorded + owed}
-        started = {(m["game"], m["agent"], m["number"]) for m in trace(self.folder / "trace")}
+        assert sql(self.campaign, "SELECT total(matches) AS n FROM sources")[0]["n"] == budget
+        sides = sql(self.campaign, "SELECT total(matches) AS n FROM pairs")[0]["n"]
+        assert sides == budget * (2 if "--tournament" in self.command else 1), "a sum is wrong"
+        known = set(map(slot, self.recorded + sql(self.campaign, "SELECT * FROM pending")))
+        ids = {(p["game"], p["agent"]): p["id"] for p in sql(self.campaign, "SELECT * FROM pairs")}
+        started = {self.started_slot(match, ids) for match in trace(self.folder / "trace")}
         assert started <= known, "a match that was started is neither recorded nor still owed"
         assert sum(log.stat().st_size for log in self.campaign.glob("logs/*")) < WORKERS * 2.2e6
 
 
-def survive(folder, faults, rng, *, on_dask=False):
+def survive(folder, faults, rng, *, on_dask=False, tournament=False):
     """Raises AssertionError unless a campaign survives these faults. Returns its matches."""
     with contextlib.ExitStack() as stack:
         cluster = stack.enter_context(DaskCluster(folder)) if on_dask else None
-        trial = Trial(folder, rng, stack, cluster)
+        trial = Trial(folder, rng, stack, cluster, tournament)
         for fault in faults:
             time.sleep(rng.uniform(0, 0.05))
             try:
@@ -209,14 +233,21 @@ def survive(folder, faults, rng, *, on_dask=False):
 @click.command(help=__doc__)
 @click.option("--faults", default=1000)
 @click.option("--seed", default=0)
-def main(faults, seed):
+@click.option("--tournament", is_flag=True)
+def main(faults, seed, tournament):
     rng, survived, played = random.Random(seed), Counter(), 0
     for number, done in enumerate(range(0, faults, FAULTS_A_CAMPAIGN)):
         on_dask = number % 10 == 1
         kinds = DASK_FAULTS if on_dask else LOCAL_FAULTS
         chosen = rng.choices(kinds, k=min(FAULTS_A_CAMPAIGN, faults - done))
         with tempfile.TemporaryDirectory() as folder:
-            played += survive(Path(folder), chosen, random.Random(rng.random()), on_dask=on_dask)
+            played += survive(
+                Path(folder),
+                chosen,
+                random.Random(rng.random()),
+                on_dask=on_dask,
+                tournament=tournament,
+            )
         survived.update(chosen)
         click.echo(f"{survived.total()} of {faults} faults survived", err=True)
     for kind, times in survived.most_common():

@@ -13,7 +13,8 @@ from rcp_runner.config.keys import Config
 from rcp_runner.config.plan import Request, make_plan
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+INDEXES = {ROOT / "docs": PAGES[0], ROOT / "docs/evidence": ROOT / "docs/evidence/README.md"}
 
 
 def steps(page):
@@ -60,9 +61,10 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(linked), anchor
 
 
-def test_the_readme_lists_every_page_and_the_manual_every_key():
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_an_index_lists_every_page_and_the_manual_every_key():
+    for page in {*PAGES} - {*INDEXES.values()}:
+        index = INDEXES[page.parent]
+        assert f"({page.relative_to(index.parent)})" in index.read_text("utf-8")
     manual = (ROOT / "docs" / "configuration.md").read_text("utf-8")
     assert [key for key in Config.model_fields if f"`{key}`" not in manual] == []
 

@@ -21,8 +21,9 @@ from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import UNKNOWN_SEAT, PairRow, PendingRow, SeatingRow
 from rcp_runner.store.side import read_side, side_digest
 
-# A match that a stop cut short is simply next in line, unless it had run this much over the usual.
-_UNUSUALLY_LONG = 2.0
+# A match that a stop cut short is simply next in line, unless it had run this many times as long
+# as usual, and for longer than a busy machine could explain.
+_UNUSUALLY_LONG, _JITTER_SECONDS = 2.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Snapshot:
         config, pairs, seatings = reader.config(), reader.pairs(), reader.seatings()
         if seatings:  # An imported tournament has no config to say so.
             config = config.model_copy(update={"tournament": True})
-        pairs_seeds = config.until_confident and config.goal != "best" and not config.tournament
+        pairs_seeds = config.allocator_in_use().startswith("confident") and config.goal != "best"
         side = read_side(reader, pairs)
         return cls(
             config=config,
@@ -59,7 +60,7 @@ class Snapshot:
             side=side.information,
             side_sources=side.sources,
             side_digest=side_digest(reader),
-            numbered=reader.numbered_rewards() if pairs_seeds else {},
+            numbered=reader.numbered_rewards() if pairs_seeds and not config.tournament else {},
             withdrawals=tuple(void.id for void in reader.voids()),
         )
 
@@ -98,7 +99,8 @@ class Snapshot:
         for owed in self.pending:
             sides = [by_id[side] for side in (owed.pair, owed.opponent) if side]
             usual = max(side.wall / max(side.played, 1) for side in sides)
-            if owed.skipped or owed.failures or owed.cut_after > _UNUSUALLY_LONG * usual:
+            is_long = owed.cut_after > _UNUSUALLY_LONG * usual + _JITTER_SECONDS
+            if owed.skipped or owed.failures or is_long:
                 # An agent that is set aside, or has never worked, answers for its failures alone.
                 culprits = [side for side in sides if side.set_aside or not side.matches] or sides
                 if all(map(self.is_contender, sides)):

@@ -14,6 +14,7 @@ def test_a_campaign_survives_every_local_fault(tmp_path):
     assert survive(tmp_path, LOCAL_FAULTS, random.Random(1)) > len(LOCAL_FAULTS)
 
 
-def test_a_campaign_survives_a_lost_dask_worker(tmp_path):
+def test_a_tournament_survives_kills_on_dask(tmp_path):
     pytest.importorskip("distributed", reason="the dask extra is not installed")
-    assert survive(tmp_path, ["lose_dask_worker"], random.Random(1), on_dask=True) > 1
+    faults = ["kill_coordinator", "lose_dask_worker"]
+    assert survive(tmp_path, faults, random.Random(1), on_dask=True, tournament=True) > 1
