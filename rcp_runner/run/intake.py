@@ -70,7 +70,7 @@ class Intake:
         # it, so the allocator never acts on a result that the store lacks.
         ticket, played = playing.ticket, Played.of(outcome.value)
         match_id = self._journal.scored(ticket.slot, playing.match, played, outcome)
-        self._records.add(match_id, ticket.pair.key, playing.match.seed, played)
+        self._records.add(match_id, ticket.pair.key, playing.match.seed, played, ticket.pair.played)
         self._schedule.scored(ticket, played)
         self.played += 1
         self.outage.clear()

@@ -3,6 +3,7 @@
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -21,6 +22,7 @@ from rcp_runner.store.rows import (
     SourceRow,
     VoidRow,
 )
+from rcp_runner.support.errors import RcpError
 
 T = TypeVar("T")
 
@@ -87,6 +89,16 @@ class CampaignReader:
             return json.loads(stored, parse_constant=lambda _: None)
         except (ValueError, TypeError) as error:
             raise database.damaged(self.folder, error) from None
+
+    @contextmanager
+    def unpacking(self, what: str) -> Iterator[None]:
+        """Around code that takes stored JSON apart: any other shape than was written is damage."""
+        try:
+            yield
+        except RcpError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise database.damaged(self.folder, f"its {what} cannot be read") from None
 
     def config(self) -> Config:
         """What the last run was asked for; the defaults if there has been none."""

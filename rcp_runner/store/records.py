@@ -67,9 +67,11 @@ class RecordKeeper:
             return min(self._kept[key], played) < KEPT_A_PAIR  # `played` falls with a void.
         return self._bytes < MOST_BYTES and not self._kept[key]
 
-    def add(self, match_id: int, key: Key, seed: int, played: Played) -> None:
+    def add(self, match_id: int, key: Key, seed: int, played: Played, earlier: int) -> None:
+        """`earlier` is how many matches the pair had played before."""
         forfeit = played.forfeit or played.opponent_forfeit
-        if played.record is None or not self._has_room(key, forfeit):
+        is_wanted = self._wants_forfeit(key) if forfeit else self.wants(key, earlier)
+        if played.record is None or not is_wanted or self._unsaved_bytes > _MOST_UNSAVED_BYTES:
             return
         packed = zlib.compress(played.record.encode(errors="replace"))
         self._unsaved.append((match_id, *key, forfeit, seed, self._suffix, packed))
@@ -99,13 +101,10 @@ class RecordKeeper:
     def close(self) -> None:
         self.save(now=True)
 
-    def _has_room(self, key: Key, forfeit: bool) -> bool:
-        if self._policy == "none" or self._unsaved_bytes > _MOST_UNSAVED_BYTES:
-            return False
-        if self._policy == "all" or self._bytes < ROOMY_BYTES:
-            return True
-        is_first = key not in self._with_forfeit if forfeit else not self._kept[key]
-        return is_first and self._bytes < MOST_BYTES
+    def _wants_forfeit(self, key: Key) -> bool:
+        if self._policy != "some":
+            return self._policy == "all"
+        return self._bytes < (ROOMY_BYTES if key in self._with_forfeit else MOST_BYTES)
 
     def _count_kept(self) -> None:
         self._bytes = self._path.stat().st_size

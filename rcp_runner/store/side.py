@@ -77,17 +77,21 @@ def _respelt(means: Means, games: Iterable[str], agents: Iterable[str]) -> Means
 
 def read_copies(reader: CampaignReader) -> Copies:
     file = reader.meta(FEATURES_FILE_KEY)
-    return Copies(file and _unpacked(file), tuple(map(_unpacked, reader.meta(EARLIER_KEY) or [])))
+    with reader.unpacking("side information"):
+        return Copies(
+            file and _unpacked(file), tuple(map(_unpacked, reader.meta(EARLIER_KEY) or []))
+        )
 
 
 def adapter_features(reader: CampaignReader) -> FeatureTable:
     """Empty for a game whose features could not be worked out; absent if it was never asked."""
     names = _with_prefix(reader, NAMES_PREFIX)
-    return {
-        game: dict(zip(names[stored["names"]], stored["values"], strict=True))
-        for game, stored in _with_prefix(reader, GAME_PREFIX).items()
-        if stored
-    }
+    with reader.unpacking("table of features"):
+        return {
+            game: dict(zip(names[stored["names"]], stored["values"], strict=True))
+            for game, stored in _with_prefix(reader, GAME_PREFIX).items()
+            if stored
+        }
 
 
 def _with_prefix(reader: CampaignReader, prefix: str) -> dict[str, Any]:

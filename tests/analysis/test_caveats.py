@@ -34,6 +34,7 @@ def test_an_agent_that_fails_when_losing_is_not_certified(tmp_path, cheat):
 
 
 def test_a_pick_that_wins_even_without_its_missing_matches_is_clear_and_says_so(tmp_path):
+    run_cases(tmp_path, agents=["sore-p0.9", "p0.1"], allocator="uniform", matches=60)
     results = run_cases(tmp_path, agents=["sore-p0.9", "p0.1"], until_confident=True)
     (row,) = results.best()
     assert (row["agent"], row["verdict"]) == ("sore-p0.9", "clear")

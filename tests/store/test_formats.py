@@ -111,4 +111,4 @@ def test_every_kind_of_write_works_on_the_oldest_sqlite(rcp, tmp_path):
         ("void", "toy", "--agent", "p0.2"),
     ):
         rcp(*command, **old)
-    assert len(read_campaign(tmp_path / "old").matches()) == 100
+    assert read_status(tmp_path / "old").matches == 100
