@@ -175,6 +175,12 @@ def test_names_that_differ_by_case_and_punctuation_continue_live_when_asked(tmp_
     assert after["g1", "other"] == (0, 10)
 
 
+def test_a_run_that_knows_no_imported_game_offers_the_spellings_before_any_default(tmp_path):
+    folder = imported(tmp_path / "c", PAIRS, [("GO", "p0.2", 0.5, 10)])
+    with pytest.raises(SetupError, match="--adopt-names: GO is go"):
+        run_campaign(folder, framework="toy", plugins=runs.TOY_FILE, workers=1, matches=12)
+
+
 def test_an_exported_campaign_continues_with_fresh_seeds(rcp, tmp_path):
     keys = {"framework": "toy", "plugins": runs.TOY_FILE, "games": "go", "workers": 1}
     run_campaign(tmp_path / "first", **keys, matches=20)
