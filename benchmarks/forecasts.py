@@ -17,7 +17,6 @@ from rcp_runner import Tally, make_allocator
 from rcp_runner.contracts.judgement import judge
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.forecast import forecast
-from rcp_runner.replay.trend import matches_to_target
 
 QUICK = 0.3
 # The allocator, the goal and the target for regret.
@@ -31,10 +30,10 @@ LARGE = (("gvgai", "pooled", 0.015), ("ludii-heuristics", "rcp", 0.05))
 
 
 def campaign(table, spec, goal, target, seed):
-    """Play to the end. Returns each pair's tally at every look, and the regrets seen."""
+    """Play to the end. Returns the matches, and each pair's count and total at every look."""
     rng = np.random.default_rng(seed)
     allocator = make_allocator(spec, table.agents, seed, goal=goal)
-    tallies, looks, history = allocator.tallies, {}, []
+    tallies, looks = allocator.tallies, {}
     next_look = len(table.pairs) // 4
     while not allocator.finished():
         pair = allocator.ask()
@@ -49,16 +48,15 @@ def campaign(table, spec, goal, target, seed):
             next_look = 1.1 * tallies.matches
             if target:
                 regret = judge(allocator, 0).mean_regret()
-                history.append((tallies.matches, regret))
                 if regret < target:
                     break
                 next_look = tallies.matches * np.clip((regret / target) ** 0.5, 1.05, 1.4)
-    return tallies.matches, looks, history
+    return tallies.matches, looks
 
 
 def trial(table, spec, goal, target, seed, allowance):
     """The truth; the full forecast and its CPU seconds; and the quick forecast's matches."""
-    total, looks, history = campaign(table, spec, goal, target, seed)
+    total, looks = campaign(table, spec, goal, target, seed)
     quarter = min(looks, key=lambda matches: abs(np.log(4 * matches / total)))
     allocator = make_allocator(spec, table.agents, seed, goal=goal)
     for pair, matches, wins in zip(table.pairs, *looks[quarter], strict=True):
@@ -66,10 +64,7 @@ def trial(table, spec, goal, target, seed, allowance):
     started = time.process_time()
     full = forecast(allocator, spec, Registry(), regret=target, allowance=allowance)
     seconds = time.process_time() - started
-    if target:
-        quick = matches_to_target([one for one in history if one[0] <= quarter], target)
-    else:
-        quick = forecast(allocator, spec, Registry(), allowance=QUICK).matches
+    quick = forecast(allocator, spec, Registry(), regret=target, allowance=QUICK).matches
     return total - quarter, full, seconds, quick
 
 

@@ -121,7 +121,7 @@ class Confident(Certifying, IndexAllocator):
             return np.zeros(len(pairs), bool)
         contest = self._contests[game]
         return (
-            _in_play(contest)[contest.entrants.searchsorted(pairs)] & ~self.tallies.set_aside[pairs]
+            contest.in_play()[contest.entrants.searchsorted(pairs)] & ~self.tallies.set_aside[pairs]
         )
 
     def _review(self) -> None:
@@ -129,7 +129,7 @@ class Confident(Certifying, IndexAllocator):
         super()._review()
         if self._overall and self._overall is not before:
             tallies, contest = self.tallies, self._overall
-            agents = contest.entrants[_in_play(contest)]
+            agents = contest.entrants[contest.in_play()]
             own = np.isin(tallies.agent_of, agents) & (tallies.active | tallies.set_aside)
             # An agent that cannot play a game counts as the average of all that can.
             lacking = np.bincount(tallies.game_of, own) < len(agents)
@@ -176,10 +176,3 @@ class Confident(Certifying, IndexAllocator):
             return shared
         steps = math.ceil(math.log(max(self.tallies.matches, 1), _ROUND_STEP))
         return shared + math.log(math.pi**2 / 6) + 2 * steps * math.log(_ROUND_STEP)
-
-
-def _in_play(contest: Contest) -> Mask:
-    """The anchor, and those whose place beside it is unsettled."""
-    in_play = contest.unsettled.copy()
-    in_play[contest.anchor] = True
-    return in_play

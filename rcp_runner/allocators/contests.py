@@ -57,6 +57,12 @@ class Contest(NamedTuple):
     """Those whose shortfall is above epsilon, and which more play may yet settle."""
     status: GameStatus
 
+    def in_play(self) -> Mask:
+        """The anchor, and those whose place beside it is unsettled."""
+        in_play = self.unsettled.copy()
+        in_play[self.anchor] = True
+        return in_play
+
 
 def contest_for_places(
     entrants: Ints, ranking: Ints, places: int, bounds: Bounds, epsilon: float, *, missing: bool
