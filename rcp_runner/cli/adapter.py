@@ -43,6 +43,9 @@ def new(name: str) -> None:
     help="How many to play. By default from 2 to 32, as fit in 5 seconds.",
 )
 @click.option("--match-timeout", metavar="TIME", help="When a match counts as hung, such as 10m.")
+@click.option(
+    "--tournament", is_flag=True, default=None, help="Play every step's matches as in a tournament."
+)
 def check(name: str, matches: int | None, **options: Any) -> None:
     """Play a few real matches to check an adapter, and its engine's set-up.
 

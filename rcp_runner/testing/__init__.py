@@ -20,6 +20,7 @@ def check_adapter(
     plugins: Iterable[str | Path] = (),
     config: str | Path | None = None,
     matches: int | None = None,
+    tournament: bool = False,
 ) -> None:
     """Check the framework `name` in real workers, and raise `AssertionError` if a step fails.
 
@@ -32,6 +33,7 @@ def check_adapter(
         "games": _listed(games),
         "agents": _listed(agents),
         "plugins": _listed(plugins),
+        "tournament": tournament,
     }
     given = {key: value for key, value in flags.items() if value}
     steps = list(run_checks(Request(given, Path(config) if config else None), matches))

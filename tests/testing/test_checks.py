@@ -10,6 +10,7 @@ from rcp_runner.testing.checks import run_checks
 
 PLUGIN = """
 import os, random, subprocess, time
+from dataclasses import replace
 from pathlib import Path
 from rcp_runner import *
 
@@ -21,12 +22,22 @@ class Sound(Adapter):
     def agents(self): return ["ann", "bob"]
     def play(self, match): return random.Random(match.seed).choice([0, 1])
 
+    # Ann beats Bob, and the first seat has an edge.
+    def duel(self, first, second, seed):
+        skill = {{"ann": 0.2, "bob": 0}}
+        return float(random.Random(seed).random() < 0.7 + skill[first] - skill[second])
+    def fair(self, m):
+        if m.seat: return 1 - self.duel(m.opponent, m.agent, m.seed)
+        return self.duel(m.agent, m.opponent or "bob", m.seed)
+
 class Toy(Sound):
 {body}
 
 @hookimpl
 def register_adapters(): return [Toy]
 """
+
+DECLARED = "def start_tournament(self): pass\n"
 
 # The step that must fail, what it must say, and the fault.
 FAULTS = {
@@ -64,6 +75,60 @@ FAULTS = {
         "more open files",
         "def play(self, match): KEPT.append(open(__file__)); return match.number % 2",
     ),
+    "one-name": ("agent names", "'ann' and 'bob'", "def canonical_agent(self, a): return 'x'"),
+    "name-varies": (
+        "agent names",
+        "second worker",
+        "def canonical_agent(self, agent): return agent + str(os.getpid())",
+    ),
+    "any-key": (
+        "agent names",
+        "accepts 'ann:no_such_key=1'",
+        "def agent_keys(self): return {'ann': Settings}\n"
+        "def check_agent(self, agent): agent.startswith('ann:') or super().check_agent(agent)",
+    ),
+    "list-feature": ("features", "a boolean or text", "def quick_features(*_): return {'a': []}"),
+    "quick-differs": (
+        "features",
+        "size.*quick_features",
+        "def quick_features(*_): return {'size': 1}\ndef game_features(*_): return {'size': 2}",
+    ),
+    "feature-varies": (
+        "features",
+        "second worker",
+        "def game_features(*_): return {'a': os.getpid()}",
+    ),
+    "record-raises": (
+        "records",
+        "lost its record.*ZeroDivisionError",
+        "def play(self, match): return Result(match.number % 2, record=lambda: 1 / 0)",
+    ),
+    "suffix": (
+        "records",
+        "record_suffix",
+        "record_suffix = 'txt'\ndef play(self, m): return Result(m.number % 2, record=str(m))",
+    ),
+    "fixed-opponent": (
+        "tournament",
+        "against 'no-such-agent' was scored",
+        DECLARED + "def play(self, m): return self.fair(replace(m, opponent='bob'))",
+    ),
+    "seat-ignored": (
+        "tournament",
+        r"add up to 1\.\d+ on average",
+        DECLARED + "def play(self, m): return self.fair(replace(m, seat=0))",
+    ),
+    "first-seats-reward": (
+        "tournament",
+        r"add up to 1\.\d+ on average",
+        DECLARED + "def play(self, m): return abs((m.seat or 0) - self.fair(m))",
+    ),
+    "forfeit-scored": (
+        "tournament",
+        "opponent forfeits",
+        DECLARED
+        + "def play(self, m): return Result(m.seed % 2, opponent_forfeit=bool(m.opponent))",
+    ),
     "close-raises": ("clean shutdown", "ZeroDivisionError", "def close(self): 1 / 0"),
 }
 
@@ -79,14 +144,14 @@ def plugin(tmp_path, monkeypatch):
     return write
 
 
-def steps_of(file, matches=12):
-    request = Request({"framework": "toy", "plugins": [file]})
+def steps_of(file, matches=12, config=None, **flags):
+    request = Request({"framework": "toy", "plugins": [file], **flags}, config)
     return {step.name: step for step in run_checks(request, matches)}
 
 
 @pytest.mark.parametrize(("name", "message", "body"), FAULTS.values(), ids=FAULTS)
 def test_each_fault_fails_its_own_step_and_no_other(plugin, name, message, body):
-    steps = steps_of(plugin(body))
+    steps = steps_of(plugin(body), matches=400 if "on average" in message else 12)
     assert [step.name for step in steps.values() if step.status == "FAIL"] == [name]
     assert re.search(message, steps[name].message)
 
@@ -105,7 +170,7 @@ def test_processes_left_by_close_are_named_and_killed(plugin, tmp_path):
 
 
 def test_a_slow_adapter_plays_only_two_matches(plugin, monkeypatch):
-    monkeypatch.setattr("rcp_runner.testing.checks._PLAYING_SECONDS", 0)
+    monkeypatch.setattr("rcp_runner.testing.checks.PLAYING_SECONDS", 0)
     assert steps_of(plugin("pass"), matches=None)["matches"].message.startswith("2 played")
 
 
@@ -117,3 +182,37 @@ def test_check_adapter_reports_every_step_when_one_fails(plugin):
 def test_a_constant_reward_is_a_warning(plugin):
     with pytest.warns(UserWarning, match="Every reward was 0"):
         check_adapter("toy", plugins=[plugin("def play(self, match): return 0")], matches=10)
+
+
+@pytest.mark.parametrize("flags", [{}, {"tournament": True}])
+def test_an_adapter_with_every_ability_passes_every_step(plugin, flags):
+    body = DECLARED + textwrap.dedent("""
+        repeatable = True
+        def games(self): return ["solo", "go"]
+        def is_two_player(self, game): return game != "solo"
+        def agent_keys(self): return {"ann": Settings}
+        def quick_features(self, game): return {"letters": len(game)}
+        def play(self, m):
+            assert m.game != "solo" or m.opponent is None
+            return Result(self.fair(m), record=str(m))
+    """)
+    steps = steps_of(plugin(body), **flags)
+    assert {name: step.message for name, step in steps.items() if step.status != "ok"} == {}
+
+
+def test_abilities_that_are_not_offered_are_skipped_unless_a_tournament_is_asked_for(plugin):
+    skipped = {name for name, step in steps_of(plugin("pass"), 2).items() if step.status == "skip"}
+    assert skipped == {"repeatability", "agent names", "features", "records", "tournament"}
+    refusal = steps_of(plugin("pass"), tournament=True)["settings"]
+    assert refusal.status == "FAIL"
+    assert "toy adapter does not play agents against each other" in refusal.message
+
+
+def test_chance_that_follows_the_asking_side_is_unbiased_so_only_a_warning(plugin):
+    body = DECLARED + "repeatable = True\ndef play(self, m): return random.Random(m.seed).random()"
+    assert steps_of(plugin(body), matches=100)["tournament"].status == "warn"
+
+
+def test_a_pattern_in_a_config_file_chooses_games(plugin, tmp_path):
+    (config := tmp_path / "study.yaml").write_text('games: ["g*"]')
+    assert steps_of(plugin("pass"), 2, config)["listing"].message == "1 game, 2 agents"
