@@ -75,62 +75,51 @@ FAULTS = {
         "more open files",
         "def play(self, match): KEPT.append(open(__file__)); return match.number % 2",
     ),
-    "one-name": ("agent names", "'ann' and 'bob'", "def canonical_agent(self, a): return 'x'"),
-    "name-varies": (
-        "agent names",
-        "second worker",
-        "def canonical_agent(self, agent): return agent + str(os.getpid())",
-    ),
-    "any-key": (
-        "agent names",
-        "accepts 'ann:no_such_key=1'",
-        "def agent_keys(self): return {'ann': Settings}\n"
-        "def check_agent(self, agent): agent.startswith('ann:') or super().check_agent(agent)",
-    ),
-    "list-feature": ("features", "a boolean or text", "def quick_features(*_): return {'a': []}"),
-    "quick-differs": (
-        "features",
-        "size.*quick_features",
-        "def quick_features(*_): return {'size': 1}\ndef game_features(*_): return {'size': 2}",
-    ),
-    "feature-varies": (
-        "features",
-        "second worker",
-        "def game_features(*_): return {'a': os.getpid()}",
-    ),
-    "record-raises": (
-        "records",
-        "lost its record.*ZeroDivisionError",
-        "def play(self, match): return Result(match.number % 2, record=lambda: 1 / 0)",
-    ),
-    "suffix": (
-        "records",
-        "record_suffix",
-        "record_suffix = 'txt'\ndef play(self, m): return Result(m.number % 2, record=str(m))",
-    ),
-    "fixed-opponent": (
-        "tournament",
-        "against 'no-such-agent' was scored",
-        DECLARED + "def play(self, m): return self.fair(replace(m, opponent='bob'))",
-    ),
-    "seat-ignored": (
-        "tournament",
-        r"add up to 1\.\d+ on average",
-        DECLARED + "def play(self, m): return self.fair(replace(m, seat=0))",
-    ),
-    "first-seats-reward": (
-        "tournament",
-        r"add up to 1\.\d+ on average",
-        DECLARED + "def play(self, m): return abs((m.seat or 0) - self.fair(m))",
-    ),
-    "forfeit-scored": (
-        "tournament",
-        "opponent forfeits",
-        DECLARED
-        + "def play(self, m): return Result(m.seed % 2, opponent_forfeit=bool(m.opponent))",
-    ),
     "close-raises": ("clean shutdown", "ZeroDivisionError", "def close(self): 1 / 0"),
 }
+
+# Faults of different abilities share an adapter, which saves starting workers for each.
+ABILITY_FAULTS = [
+    {
+        "agent names": ("'ann' and 'bob'", "def canonical_agent(self, agent): return 'x'"),
+        "features": ("a boolean or text", "def quick_features(*_): return {'a': []}"),
+        "records": ("lost its record.*division", "def record(self): return 1 / 0"),
+        "tournament": (
+            "against 'no-such-agent' was scored",
+            "def reward(self, m): return self.fair(replace(m, opponent='bob'))",
+        ),
+    },
+    {
+        "agent names": ("second worker", "def canonical_agent(_, a): return a + str(os.getpid())"),
+        "features": (
+            "size.*quick_features",
+            "def quick_features(*_): return {'size': 1}\ndef game_features(*_): return {'size': 2}",
+        ),
+        "records": ("record_suffix", "record_suffix = 'txt'\nrecord = 'e4'"),
+        "tournament": (
+            r"add up to 1\.\d+ on average",
+            "def reward(self, m): return self.fair(replace(m, seat=0))",
+        ),
+    },
+    {
+        "agent names": (
+            "accepts 'ann:no_such_key=1'",
+            "def agent_keys(self): return {'ann': Settings}\n"
+            "def check_agent(self, agent): agent.startswith('ann:') or super().check_agent(agent)",
+        ),
+        "features": ("second worker", "def game_features(*_): return {'a': os.getpid()}"),
+        "tournament": (
+            r"add up to 1\.\d+ on average",
+            "def reward(self, m): return abs((m.seat or 0) - self.fair(m))",
+        ),
+    },
+    {
+        "tournament": (
+            "opponent forfeits",
+            "def play(self, m): return Result(m.seed % 2, opponent_forfeit=bool(m.opponent))",
+        )
+    },
+]
 
 
 @pytest.fixture
@@ -151,9 +140,21 @@ def steps_of(file, matches=12, config=None, **flags):
 
 @pytest.mark.parametrize(("name", "message", "body"), FAULTS.values(), ids=FAULTS)
 def test_each_fault_fails_its_own_step_and_no_other(plugin, name, message, body):
-    steps = steps_of(plugin(body), matches=400 if "on average" in message else 12)
+    steps = steps_of(plugin(body))
     assert [step.name for step in steps.values() if step.status == "FAIL"] == [name]
     assert re.search(message, steps[name].message)
+
+
+@pytest.mark.parametrize("faults", ABILITY_FAULTS)
+def test_each_broken_ability_fails_its_own_step(plugin, faults):
+    sound = """record = None
+def reward(self, m): return self.fair(m)
+def play(self, m): return Result(self.reward(m), record=self.record)"""
+    body = "\n".join([DECLARED, sound, *(fault for _, fault in faults.values())])
+    steps = steps_of(plugin(body), matches=120)
+    assert [step.name for step in steps.values() if step.status == "FAIL"] == list(faults)
+    for name, (message, _) in faults.items():
+        assert re.search(message, steps[name].message)
 
 
 def test_processes_left_by_close_are_named_and_killed(plugin, tmp_path):

@@ -146,6 +146,8 @@ class Gvgai(JvmAdapter):
         level = list(source.levels)[match.number % len(source.levels)]
         began = time.perf_counter()
         game = engine.load(source.rules, source.levels[level], match.seed)
+        if game.no_players != len(agents):
+            raise SetupError(f"{match.game} is not a {len(agents)}-player game.")
         referee = Referee(game, agents, match.seed)
         referee.play()
         endings = referee.endings()

@@ -159,6 +159,8 @@ def test_gvgais_replayer_runs_a_record_in_which_the_first_player_dies(worker, fo
 def test_what_cannot_play_a_tournament_is_refused(worker, folder):
     with pytest.raises(SetupError, match=r"must extend core.player.AbstractMultiPlayer"):
         worker.select("agent", "tracks.singlePlayer.advanced.olets.Agent")
+    with pytest.raises(SetupError, match="zelda is not a 2-player game"):
+        worker.play("zelda", "doNothing", opponent="bot.Agent", seat=0)
     with pytest.raises(SetupError, match="would hide yours"):
         worker.select("agent", f"{SAMPLE}.Agent")
     with pytest.raises(SetupError, match="no avatar for one of the players"):
