@@ -5,7 +5,7 @@ from typing import Any
 from rcp_runner.analysis.advice import advise, compared
 from rcp_runner.analysis.standings import Standing
 from rcp_runner.analysis.status import Status
-from rcp_runner.cli.status_text import warnings
+from rcp_runner.analysis.warnings import warnings
 from rcp_runner.report import summary_exports
 
 

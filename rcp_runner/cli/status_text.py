@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import get_args
 
 from rcp_runner.analysis.advice import advise
-from rcp_runner.analysis.caveats import overrun
 from rcp_runner.analysis.standings import Verdict
 from rcp_runner.analysis.status import Status
+from rcp_runner.analysis.warnings import warnings
 from rcp_runner.cli import answer_table
 from rcp_runner.cli.text import columns, printable, wrapped
 from rcp_runner.store.rows import FailureRow
@@ -131,15 +131,3 @@ def _unjudged(status: Status) -> Iterator[str]:
     if matches:
         names = some_of([f"{name} ({counted(n, 'match')})" for name, n in matches.items()])
         yield printable(f"Kept as evidence, but not judged by the last run: {names}")
-
-
-def warnings(status: Status) -> Iterator[str]:
-    if slow := [f"{p.agent} in {p.game} ({overrun(p):,.0f}x)" for p in status.pairs if overrun(p)]:
-        yield f"Some moves took many times their limit, which nothing enforces: {some_of(slow)}."
-    for host in status.hosts:
-        if host.is_starved:
-            yield (
-                f"{host.starved:,} of {host.matches:,} timed matches on {host.host} were starved "
-                "of CPU, which changes their results. Use fewer workers, and withdraw them with "
-                "`rcp-run void DIR --starved`."
-            )

@@ -1,0 +1,19 @@
+"""What may have skewed a campaign's results without making any match fail."""
+
+from collections.abc import Iterator
+
+from rcp_runner.analysis.caveats import overrun
+from rcp_runner.analysis.status import Status
+from rcp_runner.support.wording import some_of
+
+
+def warnings(status: Status) -> Iterator[str]:
+    if slow := [f"{p.agent} in {p.game} ({overrun(p):,.0f}x)" for p in status.pairs if overrun(p)]:
+        yield f"Some moves took many times their limit, which nothing enforces: {some_of(slow)}."
+    for host in status.hosts:
+        if host.is_starved:
+            yield (
+                f"{host.starved:,} of {host.matches:,} timed matches on {host.host} were starved "
+                "of CPU, which changes their results. Use fewer workers, and withdraw them with "
+                "`rcp-run void DIR --starved`."
+            )
