@@ -1,18 +1,37 @@
-"""Joint draws of the pairs' true means, from which every chance and regret is worked out."""
+"""Joint draws of the pairs' true means, from which every chance and regret is worked out.
+
+Each pair's draws follow its own posterior, and a normal *score* says at which quantile. Scores
+share parts with those of like agents in the same game, and of the same agent in other games. Drawn
+apart, pairs would overstate the best of a game, and understate the doubt in a mean over games.
+"""
 
 from collections.abc import Iterator
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from rcp_runner.stats.model.posterior import Posterior, batches, fit, one_thread
-from rcp_runner.stats.model.priors import CELLS
+from rcp_runner.stats.model.openings import NEGLIGIBLE_DOUBT
+from rcp_runner.stats.model.posterior import Model, Posterior, batches, fit, one_thread
+from rcp_runner.stats.model.priors import EDGES, GRID
 from rcp_runner.stats.side import SideInformation
 from rcp_runner.stats.tallies import Floats, Ints, Tallies
 
+_Singles = NDArray[np.float32]
+
 _TOTAL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 300, 4000
+_POOL = 2**18
+# Near 0 and 1, surprises come together: a game that beats one agent outright may beat all.
 _EXTREMES_TOGETHER = 1.3
-_EDGES = np.sin(np.linspace(0, np.pi / 2, CELLS + 1)) ** 2
+# The fit's own doubt of an agent's strength leaves out errors in its loadings and in the prior.
+_STRENGTH_WIDENING = 1.5
+# Quantiles are tabled at these scores, and interpolated between them.
+_FURTHEST_SCORE, _KNOTS = 4.0, 33
+_KNOT_CHANCES = np.array(
+    [NormalDist().cdf(score) for score in np.linspace(-_FURTHEST_SCORE, _FURTHEST_SCORE, _KNOTS)]
+)
 
 
 class Draws(NamedTuple):
@@ -31,44 +50,105 @@ class Draws(NamedTuple):
 
 def draw_means(tallies: Tallies, side: SideInformation | None = None) -> Iterator[Draws]:
     """Draws for every game that has an active pair. The same tallies give the same draws."""
-    if not tallies.active_pairs:
-        return
-    draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
-    rng = np.random.default_rng(0)
-    with one_thread():
-        model = fit(tallies)
-    for games in batches(tallies):
+    if tallies.active_pairs:
         with one_thread():
-            posterior = model.posterior(tallies, games)
-            samples = _draw_means(posterior, draws, rng)
-        evidence = posterior.evidence
-        yield Draws(evidence.pairs, evidence.game, evidence.starts, posterior.mean, samples)
+            model = fit(tallies, side)
+        yield from draw_from(model, tallies, batches(tallies))
 
 
-def _draw_means(posterior: Posterior, draws: int, rng: np.random.Generator) -> Floats:
-    """Joint draws of the true means, a row for each pair.
+def draw_from(model: Model, tallies: Tallies, batches: list[list[int]]) -> Iterator[Draws]:
+    """Draws for these batches of games, from a model that is already fitted."""
+    draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
+    sampler = _Sampler(model, draws)
+    for games in batches:
+        with one_thread():
+            drawn = sampler.draw(model.posterior(tallies, games))
+        yield drawn
 
-    Each row follows its pair's posterior, in an order taken from the factor model. Like agents
-    thus rise and fall together; drawn apart, they would overstate the best of them.
-    """
-    evidence, prediction = posterior.evidence, posterior.prediction
-    pairs, factors = prediction.loadings.shape
-    roots = np.linalg.cholesky(prediction.trait_covariance[evidence.starts])
-    traits = roots @ rng.standard_normal((len(roots), factors, draws))
-    normal = np.einsum("pf,pfd->pd", prediction.loadings, traits[evidence.game])
-    normal *= np.sqrt(prediction.reliance.clip(0) / prediction.residual)[:, None]
-    normal += rng.standard_normal((pairs, draws))
-    # Near 0 and 1, surprises come together: a game that beats one agent outright may beat all.
-    extremity = _EXTREMES_TOGETHER * (1 - 2 * posterior.mean) ** 4
-    normal += extremity[:, None] * rng.standard_normal((len(roots), draws))[evidence.game]
 
+class _Sampler:
+    """Holds the random numbers that all batches share."""
+
+    def __init__(self, model: Model, draws: int) -> None:
+        self._rng = np.random.default_rng(0)
+        # Windows on one long run of normal numbers are far quicker to copy than to generate.
+        self._windows = sliding_window_view(self._rng.standard_normal(_POOL, np.float32), draws)
+        self._strength_doubt = model.factors.strength_doubt
+        self._agent_windows = self._rng.integers(len(self._windows), size=len(self._strength_doubt))
+        self._doubt_needed = (self._rng.permutation(draws) + 0.5) / draws
+        """In a draw, pooling is unsound for the games whose doubt is above this."""
+
+    def draw(self, posterior: Posterior) -> Draws:
+        evidence, mean = posterior.evidence, posterior.mean
+        own = self._normals(len(mean))
+        of_agent = self._windows[self._agent_windows.take(evidence.agent, mode="clip")]
+        quantiles = _quantiles(posterior.pooled_mass) - posterior.grid_mean[:, None]
+        quantiles = (mean[:, None] + quantiles * posterior.scale[:, None]).clip(0, 1)
+        samples = _look_up(quantiles, self._scores(posterior, own, of_agent))
+        if posterior.doubt.max() >= NEGLIGIBLE_DOUBT:
+            doubt, mass = posterior.doubt[evidence.game], posterior.lone_mass()
+            some = self._doubt_needed < doubt.max()
+            lone = _look_up(_quantiles(mass), (own[:, some] + of_agent[:, some]) * 0.5**0.5)
+            unsound = self._doubt_needed[some] < doubt[:, None]
+            samples[:, some] = np.where(unsound, lone, samples[:, some])
+            mean = mean + doubt * (mass @ GRID - mean)
+        return Draws(
+            pairs=evidence.pairs,
+            game=evidence.game,
+            starts=evidence.starts,
+            mean=mean,
+            samples=samples.astype(float),
+        )
+
+    def _scores(self, posterior: Posterior, own: _Singles, of_agent: _Singles) -> _Singles:
+        """Pairs by draws, each standard normal: the pair's own part, its agent's and its game's.
+
+        Against a pair's own part, an error in its prediction counts sqrt(reliance / residual).
+        """
+        from scipy.sparse import csr_array
+
+        evidence, prediction = posterior.evidence, posterior.prediction
+        exposure = np.sqrt(prediction.reliance.clip(0) / prediction.residual)
+        roots = np.linalg.cholesky(prediction.trait_covariance[evidence.starts])[evidence.game]
+        on_traits = np.einsum("pf,pfk->pk", prediction.loadings, roots) * exposure[:, None]
+        on_extremes = _EXTREMES_TOGETHER * (1 - 2 * posterior.mean) ** 4
+        on_game = np.column_stack([on_traits, on_extremes])
+        strength_doubt = self._strength_doubt.take(evidence.agent, mode="clip")
+        on_agent = _STRENGTH_WIDENING * exposure * np.sqrt(strength_doubt)
+        size = np.sqrt(1 + on_agent**2 + (on_game**2).sum(axis=1))
+
+        pairs, parts = on_game.shape
+        columns = evidence.game[:, None] * parts + np.arange(parts)
+        mixing = csr_array(
+            (on_game.astype(np.float32).ravel(), columns.ravel(), np.arange(pairs + 1) * parts)
+        )
+        scores: _Singles = mixing @ self._normals(len(evidence.starts) * parts)
+        scores += own
+        scores += of_agent * on_agent.astype(np.float32)[:, None]
+        scores /= size.astype(np.float32)[:, None]
+        return scores
+
+    def _normals(self, rows: int) -> _Singles:
+        normals: _Singles = self._windows[self._rng.integers(len(self._windows), size=rows)]
+        return normals
+
+
+def _quantiles(mass: Floats) -> Floats:
+    """Pairs by knots."""
     # Offsetting each row's distribution function lets one interpolation invert them all.
-    offsets = 2 * np.arange(pairs)[:, None]
-    below = np.pad(posterior.mass.cumsum(axis=1), ((0, 0), (1, 0))) + offsets
-    quantiles = (np.arange(draws) + rng.random((pairs, draws))) / draws + offsets
-    ascending = np.interp(quantiles, below.ravel(), np.tile(_EDGES, pairs))
-    ascending -= posterior.grid_mean[:, None]
-    ascending = posterior.mean[:, None] + ascending * posterior.scale[:, None]
-    means = np.empty((pairs, draws))
-    np.put_along_axis(means, normal.argsort(axis=1), ascending, axis=1)
-    return means
+    offsets = 2 * np.arange(len(mass))[:, None]
+    below = np.pad(mass.cumsum(axis=1), ((0, 0), (1, 0))) + offsets
+    return np.interp(_KNOT_CHANCES + offsets, below.ravel(), np.tile(EDGES, len(mass)))
+
+
+def _look_up(quantiles: Floats, scores: _Singles) -> _Singles:
+    """Each row's quantiles at its `scores`, which are overwritten."""
+    scores += _FURTHEST_SCORE
+    scores *= (_KNOTS - 1) / (2 * _FURTHEST_SCORE)
+    knots = np.floor(scores.clip(0, _KNOTS - 1, out=scores))
+    scores -= knots
+    cells = knots.astype(np.intp)
+    cells += _KNOTS * np.arange(len(scores))[:, None]
+    scores *= np.diff(quantiles, append=quantiles[:, -1:]).astype(np.float32).take(cells)
+    scores += quantiles.astype(np.float32).take(cells)
+    return scores

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_runner.stats.tallies import Floats, Ints, Tallies
+from rcp_runner.stats.tallies import Floats, Ints, Mask, Tallies
 
 # A pair's variance starts at its game's, and a game's at the campaign's, with the weight of
 # three tosses of a fair coin.
@@ -12,7 +12,7 @@ _PRIOR_VARIANCE = 0.75
 
 
 class Evidence(NamedTuple):
-    """The active pairs of some games, game after game. Arrays have an entry for each pair."""
+    """Some pairs of some games, game after game. Arrays have an entry for each pair."""
 
     pairs: Ints
     agent: Ints
@@ -21,19 +21,33 @@ class Evidence(NamedTuple):
     starts: Ints
     """For each game, the position of its first pair."""
     mean: Floats
+    count: Floats
     tosses: Floats
     """How many wins and losses would tell as much as the pair's matches do."""
     dispersion: Floats
     """The variance of a match over that of a coin with the same mean. Draws lower it."""
 
+    def only(self, kept: Mask) -> "Evidence":
+        """Without the other pairs. Every game must keep one."""
+        game = self.game[kept]
+        return Evidence(
+            pairs=self.pairs[kept],
+            agent=self.agent[kept],
+            game=game,
+            starts=game.searchsorted(np.arange(len(self.starts))),
+            mean=self.mean[kept],
+            count=self.count[kept],
+            tosses=self.tosses[kept],
+            dispersion=self.dispersion[kept],
+        )
 
-def gather(tallies: Tallies, games: list[int], usual_dispersion: float) -> Evidence:
-    """The evidence on `games`, each of which has an active pair."""
-    members = [tallies.members[game] for game in games]
+
+def gather(tallies: Tallies, members: list[Ints], usual_dispersion: float) -> Evidence:
+    """The evidence on `members`, which has one or more pairs for each of some games."""
     pairs = np.concatenate(members)
     sizes = np.array([len(of_game) for of_game in members])
     starts = sizes.cumsum() - sizes
-    game = np.arange(len(games)).repeat(sizes)
+    game = np.arange(len(members)).repeat(sizes)
     dispersion = np.ones(len(pairs))
     if usual_dispersion < 1:
         scatter, of_coin = _scatter(tallies, pairs)
@@ -41,14 +55,22 @@ def gather(tallies: Tallies, games: list[int], usual_dispersion: float) -> Evide
             np.add.reduceat(scatter, starts), np.add.reduceat(of_coin, starts), usual_dispersion
         )
         dispersion = _ratio(scatter, of_coin, by_game[game])
-    tosses = tallies.count[pairs] / dispersion
-    agent = tallies.agent_of[pairs]
-    return Evidence(pairs, agent, game, starts, tallies.mean[pairs], tosses, dispersion)
+    count = tallies.count[pairs]
+    return Evidence(
+        pairs=pairs,
+        agent=tallies.agent_of[pairs],
+        game=game,
+        starts=starts,
+        mean=tallies.mean[pairs],
+        count=count,
+        tosses=count / dispersion,
+        dispersion=dispersion,
+    )
 
 
 def campaign_dispersion(tallies: Tallies) -> float:
     """The dispersion of all matches together: exactly 1 if each was won or lost."""
-    scatter, of_coin = _scatter(tallies, np.flatnonzero(tallies.active))
+    scatter, of_coin = _scatter(tallies, np.flatnonzero(tallies.count))
     return float(_ratio(scatter.sum(keepdims=True), of_coin.sum(keepdims=True), 1.0)[0])
 
 
@@ -62,4 +84,5 @@ def _scatter(tallies: Tallies, pairs: Ints) -> tuple[Floats, Floats]:
 
 
 def _ratio(scatter: Floats, of_coin: Floats, prior: Floats | float) -> Floats:
+    """scatter / of_coin, drawn towards `prior`."""
     return (scatter + _PRIOR_VARIANCE * prior) / (of_coin + _PRIOR_VARIANCE)

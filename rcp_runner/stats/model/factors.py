@@ -1,25 +1,34 @@
 """Predicts a pair's mean from the other pairs, by factor analysis.
 
-A pair's mean is its agent's strength, plus its game's traits times its agent's loadings, plus a
-residual. Traits are standard normal. Agents' profiles (strength, then loadings) are normal too,
-with a learned centre and spread, so a factor that explains nothing fades away.
+    mean[game, agent] = offset[game, agent] + traits[game] . profile[agent] + residual
+
+The offset is what side information says of the pair, and is given. A game's first trait is 1, so
+an agent's profile is its strength and then its loadings on the other traits. Traits are normal
+with variance 1, about what the game's features suggest. Profiles are normal about what the agent's
+parameters suggest, with a learned spread, so a factor that explains nothing fades away.
 """
 
-from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
 
 from rcp_runner.stats.model.evidence import Evidence
-from rcp_runner.stats.tallies import Floats, Ints
+from rcp_runner.stats.model.kernel import blend, regress
+from rcp_runner.stats.model.steps import Steps
+from rcp_runner.stats.model.table import Table
+from rcp_runner.stats.tallies import Floats
 
 _FACTORS = 5
+SUGGESTED_TRAITS = _FACTORS - 1
+"""All but the first factor, which starts as the game's ease."""
 _SWEEPS = 20
+_SWEEPS_A_REGRESSION = 4
 # What is assumed before any result: agents win half their matches and share one trait, the
 # game's ease. The guesses count for one or two agents, and the residual's for a few pairs.
 _USUAL_PROFILE = np.array([0.5, 0.1] + [0.0] * (_FACTORS - 1))
 _USUAL_SPREAD = 0.01
 _USUAL_RESIDUAL, _RESIDUAL_WEIGHT = 0.04, 100.0
+USUAL_TOSS_VARIANCE = 0.2
 # Real residuals have heavy tails. Without a floor, the most played pairs would decide the fit.
 _LEAST_RESIDUAL = 0.012
 _LEAST_TOSS_VARIANCE = 0.03
@@ -42,13 +51,16 @@ class Prediction(NamedTuple):
 class Factors(NamedTuple):
     """Rows are the pairs known at the fit, then the agents, then any agent added since.
 
-    A pair's row is its agent's, as it would be without that pair's own results.
+    A pair's row is its agent's, as it would be without that pair's own results. Its first entry
+    is the pair's whole expected mean before any result of its game.
     """
 
     known_pairs: int
     toss_variance: float
     profiles: Floats
     residual: Floats
+    strength_doubt: Floats
+    """For each agent, the variance of its strength. That error is shared by all its games."""
 
     def predict(self, evidence: Evidence) -> Prediction:
         pairs, game, starts = evidence.pairs, evidence.game, evidence.starts
@@ -56,95 +68,155 @@ class Factors(NamedTuple):
         profiles = self.profiles.take(rows, axis=0, mode="clip")
         residual = self.residual.take(rows, mode="clip")
         surprise, loadings = evidence.mean - profiles[:, 0], profiles[:, 1:]
-        weight = _weights(evidence.tosses, self.toss_variance, residual)
+        weight = weights(evidence.tosses, self.toss_variance, residual)
         weighted = loadings * weight[:, None]
         precision = np.add.reduceat(weighted[:, :, None] * loadings[:, None, :], starts)
         covariance = np.linalg.inv(precision + np.eye(_FACTORS)).astype(float, copy=False)[game]
         gain = _times(covariance, loadings)
         fitted = _dot(gain, np.add.reduceat(weighted * surprise[:, None], starts)[game])
         left_out = evidence.mean - (surprise - fitted) / (1 - _dot(gain, weighted))
-        return Prediction(left_out, loadings, covariance, residual, 1 - weight * residual)
+        return Prediction(
+            mean=left_out,
+            loadings=loadings,
+            trait_covariance=covariance,
+            residual=residual,
+            reliance=1 - weight * residual,
+        )
 
 
-def fit_factors(evidence: Evidence, pairs: int, agents: int) -> Generator[None, None, Factors]:
-    """Variational EM: regress each agent on its games' traits, then each game on its agents'."""
-    played = evidence.tosses > 0
-    game, agent = evidence.game[played], evidence.agent[played]
-    mean, tosses = evidence.mean[played], evidence.tosses[played]
-    games = len(evidence.starts)
-    by_agent, by_game = _Sums(agent, agents + 1, game), _Sums(game, games, agent)
-    seen = by_agent.present
+def fit_factors(
+    evidence: Evidence, pairs: int, offset: Floats, suggested_traits: Floats, agent_basis: Floats
+) -> Steps[Factors]:
+    """Variational EM, for a campaign with this many `pairs` and an agent for each row of basis.
 
-    # The first trait is always 1, and carries the strength. Starting from games' traits, rather
-    # than agents' profiles, keeps agents with equal results exactly tied.
-    traits = np.random.default_rng(0).normal(size=(games, _FACTORS + 1))
-    ease = np.bincount(game, mean - 0.5, games) / (np.bincount(game, minlength=games) + 1)
-    traits[:, 0], traits[:, 1] = 1, (ease - ease.mean()) / (ease.std() + 0.01)
-    trait_doubt = np.zeros((games, _FACTORS + 1, _FACTORS + 1))
-    centre, spread = _USUAL_PROFILE.copy(), np.full(_FACTORS + 1, 0.01)
-    toss_variance, residual = 0.2, _USUAL_RESIDUAL
-    for _ in range(_SWEEPS):
+    `suggested_traits` is games by SUGGESTED_TRAITS.
+    """
+    fit = _Fit(evidence, offset, suggested_traits, len(agent_basis))
+    for sweep in range(1, _SWEEPS + 1):
         yield
-        weight = _weights(tosses, toss_variance, residual)
-
-        moments = by_agent(weight, _outer(traits) + trait_doubt)
-        profile_doubt = np.linalg.inv(moments + np.diag(1 / spread))
-        profiles = _times(profile_doubt, by_agent(weight * mean, traits) + centre / spread)
-        doubts = np.einsum("aii->ai", profile_doubt)[seen]
-        freedom = (1 - doubts / spread).sum()
-        last_traits = traits
-
-        moments = by_game(weight, _outer(profiles) + profile_doubt)
-        trait_doubt[:, 1:, 1:] = np.linalg.inv(moments[:, 1:, 1:] + np.eye(_FACTORS))
-        traits = _times(trait_doubt, by_game(weight * mean, profiles) - moments[:, 0])
-        traits[:, 0] = 1
-        freedom += games * _FACTORS - np.einsum("gii->", trait_doubt)
-
-        centre[:2] = (profiles[seen].sum(axis=0) + _USUAL_PROFILE)[:2] / (len(seen) + 1)
-        scatter = ((profiles[seen] - centre) ** 2 + doubts).sum(axis=0)
-        spread = (scatter + 2 * _USUAL_SPREAD) / (len(seen) + 2)
-
-        # With the right residual, weighted squared errors add up to the degrees of freedom left.
-        fitted = _dot(traits[game], profiles[agent])
-        excess = (weight * (mean - fitted) ** 2).sum() - (len(mean) - freedom)
-        pull = _RESIDUAL_WEIGHT * (_USUAL_RESIDUAL - residual)
-        residual += (excess + pull) / (weight.sum() + _RESIDUAL_WEIGHT)
-        residual = max(residual, _LEAST_RESIDUAL)
-        coin_variance = ((fitted * (1 - fitted)).clip(0).sum() + 0.25) / (len(mean) + 1)
-        toss_variance = max(coin_variance - residual, _LEAST_TOSS_VARIANCE)
-
-    rows = np.concatenate([np.full(pairs, agents), np.arange(agents + 1)])
-    rows[evidence.pairs] = evidence.agent
-    factors = Factors(pairs, toss_variance, profiles[rows], np.full(len(rows), residual))
-    # Take each pair back out of its agent's last regression.
-    gain = _times(profile_doubt[agent], last_traits[game])
-    variance = _dot(gain, last_traits[game])
-    kept = 1 - weight * variance
-    error = mean - _dot(last_traits[game], profiles[agent])
-    factors.profiles[evidence.pairs[played]] -= gain * (weight * error / kept)[:, None]
-    factors.residual[evidence.pairs[played]] += variance / kept
-    return factors
+        fit.sweep()
+        if agent_basis.size and sweep % _SWEEPS_A_REGRESSION == 0 and sweep < _SWEEPS:
+            yield from fit.suggest_profiles(agent_basis)
+    return fit.factors(pairs)
 
 
-class _Sums:
-    """For each of `size` groups, a weighted sum over its pairs of their partners' values."""
+class _Fit:
+    """With K = 1 + _FACTORS, traits are games by K and profiles are agents by K.
 
-    def __init__(self, group: Ints, size: int, partner: Ints) -> None:
-        self._order = group.argsort(kind="stable")
-        self.present, self._starts = np.unique(group[self._order], return_index=True)
-        self._partner = partner[self._order]
-        self._size = size
+    A `doubt` is the K by K covariance of each of their rows. The last agent stands for any that
+    is added later. `_game`, `_agent`, `_mean` and `_weight` have an entry for each played pair.
+    """
 
-    def __call__(self, weight: Floats, values: Floats) -> Floats:
-        # Pairs run along the last axis, where `reduceat` is fastest.
-        terms = values.T.take(self._partner, axis=-1)
-        terms *= weight[self._order]
-        sums = np.zeros((self._size, *values.shape[1:]))
-        sums[self.present] = np.add.reduceat(terms, self._starts, axis=-1).T
-        return sums
+    def __init__(self, evidence: Evidence, offset: Floats, suggested: Floats, agents: int) -> None:
+        self._evidence, self._offset = evidence, offset
+        played = self._played = evidence.tosses > 0
+        self._game, self._agent = evidence.game[played], evidence.agent[played]
+        self._mean, self._tosses = (evidence.mean - offset)[played], evidence.tosses[played]
+        games = len(evidence.starts)
+        self._table = Table(self._game, self._agent, games, agents + 1)
+        self._seen = np.unique(self._agent)
+
+        # Starting from games' traits, rather than agents' profiles, keeps agents with equal
+        # results exactly tied.
+        self.traits = np.random.default_rng(0).normal(size=(games, _FACTORS + 1))
+        sizes = np.bincount(self._game, minlength=games)
+        ease = np.bincount(self._game, self._mean - 0.5, games) / (sizes + 1)
+        self.traits[:, 0], self.traits[:, 1] = 1, (ease - ease.mean()) / (ease.std() + 0.01)
+        self.trait_doubt = np.zeros((games, _FACTORS + 1, _FACTORS + 1))
+        self.suggested_traits = np.pad(suggested, ((0, 0), (2, 0)))
+        # Where features suggest a trait firmly, it starts there and not at random.
+        firmness = (suggested**2).mean(axis=0)
+        self.traits[:, 2:] = suggested + self.traits[:, 2:] * np.sqrt((1 - firmness).clip(0))
+        self.suggested_profiles = np.zeros((agents + 1, _FACTORS + 1))
+        self.centre, self.spread = _USUAL_PROFILE.copy(), np.full(_FACTORS + 1, _USUAL_SPREAD)
+        self._toss_variance, self._residual = USUAL_TOSS_VARIANCE, _USUAL_RESIDUAL
+
+    def sweep(self) -> None:
+        self._weight = weights(self._tosses, self._toss_variance, self._residual)
+        self._regress_agents()
+        self._regress_games()
+        self._learn_variances()
+        self._learn_profile_prior()
+
+    def suggest_profiles(self, basis: Floats) -> Steps[None]:
+        """Regress each column of the profiles on the other agents', by their parameters.
+
+        Results have moved an entry from what was suggested, and narrowed its variance from the
+        spread to its doubt. Undoing that shrinkage gives what the results alone say.
+        """
+        suggested = self.suggested_profiles[:-1]
+        learned = (1 - np.einsum("aii->ai", self.profile_doubt[:-1]) / self.spread).clip(0)
+        moved = self.profiles[:-1] - self.centre - suggested
+        said = suggested + moved / np.maximum(learned, 1e-9)
+        regressions = []
+        for values, weight in zip(said.T, (learned / self.spread).T, strict=True):
+            yield
+            regressions.append(regress(basis, values, weight, _USUAL_SPREAD))
+        suggested[:] = np.transpose(blend(regressions))
+
+    def factors(self, pairs: int) -> Factors:
+        evidence, agent, agents = self._evidence, self._agent, len(self.profiles)
+        rows = np.concatenate([np.full(pairs, agents - 1), np.arange(agents)])
+        rows[evidence.pairs] = evidence.agent
+        profiles, residual = self.profiles[rows], np.full(len(rows), self._residual)
+        # Take each pair back out of its agent's last regression.
+        traits = self._traits_regressed_on[self._game]
+        gain = _times(self.profile_doubt[agent], traits)
+        variance = _dot(gain, traits)
+        kept = 1 - self._weight * variance
+        error = self._mean - _dot(traits, self.profiles[agent])
+        profiles[evidence.pairs[self._played]] -= gain * (self._weight * error / kept)[:, None]
+        residual[evidence.pairs[self._played]] += variance / kept
+        suggested = _dot(profiles[evidence.pairs], self.suggested_traits[evidence.game])
+        profiles[evidence.pairs, 0] += self._offset + suggested
+        return Factors(
+            known_pairs=pairs,
+            toss_variance=self._toss_variance,
+            profiles=profiles,
+            residual=residual,
+            strength_doubt=self.profile_doubt[:, 0, 0],
+        )
+
+    def _regress_agents(self) -> None:
+        """doubt = (sum of w E[t t'] + 1 / spread)^-1; profile = doubt (sum of w y t + prior)."""
+        moments = self._table.by_agent(self._weight, _outer(self.traits) + self.trait_doubt)
+        self.profile_doubt = np.linalg.inv(moments + np.diag(1 / self.spread))
+        pull = self._table.by_agent(self._weight * self._mean, self.traits)
+        prior = (self.centre + self.suggested_profiles) / self.spread
+        self.profiles = _times(self.profile_doubt, pull + prior)
+        self._traits_regressed_on = self.traits
+
+    def _regress_games(self) -> None:
+        """The same for each game, with its first trait held at 1."""
+        moments = self._table.by_game(self._weight, _outer(self.profiles) + self.profile_doubt)
+        self.trait_doubt[:, 1:, 1:] = np.linalg.inv(moments[:, 1:, 1:] + np.eye(_FACTORS))
+        pull = self._table.by_game(self._weight * self._mean, self.profiles) - moments[:, 0]
+        self.traits = _times(self.trait_doubt, pull + self.suggested_traits)
+        self.traits[:, 0] = 1
+
+    def _learn_profile_prior(self) -> None:
+        seen = self._seen
+        own = (self.profiles - self.suggested_profiles)[seen]
+        self.centre[:2] = (own.sum(axis=0) + _USUAL_PROFILE)[:2] / (len(seen) + 1)
+        scatter = (own - self.centre) ** 2 + np.einsum("aii->ai", self.profile_doubt)[seen]
+        self.spread = (scatter.sum(axis=0) + 2 * _USUAL_SPREAD) / (len(seen) + 2)
+
+    def _learn_variances(self) -> None:
+        """With the right residual, weighted squared errors add up to the degrees of freedom left."""
+        used = (1 - np.einsum("aii->ai", self.profile_doubt)[self._seen] / self.spread).sum()
+        used += len(self.traits) * _FACTORS - np.einsum("gii->", self.trait_doubt)
+        fitted = _dot(self.traits.take(self._game, axis=0), self.profiles.take(self._agent, axis=0))
+        excess = (self._weight * (self._mean - fitted) ** 2).sum() - (len(fitted) - used)
+        pull = _RESIDUAL_WEIGHT * (_USUAL_RESIDUAL - self._residual)
+        step = (excess + pull) / (self._weight.sum() + _RESIDUAL_WEIGHT)
+        self._residual = max(self._residual + step, _LEAST_RESIDUAL)
+        fitted += self._offset[self._played]
+        # One fair coin more keeps this defined before any result.
+        coin_variance = ((fitted * (1 - fitted)).clip(0).sum() + 0.25) / (len(fitted) + 1)
+        self._toss_variance = max(coin_variance - self._residual, _LEAST_TOSS_VARIANCE)
 
 
-def _weights(tosses: Floats, toss_variance: float, residual: Floats | float) -> Floats:
+def weights(tosses: Floats, toss_variance: float, residual: Floats | float) -> Floats:
     """One over the variance of each pair's observed mean about the factors' prediction."""
     return tosses / (toss_variance + tosses * residual)
 
