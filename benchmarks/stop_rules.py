@@ -11,12 +11,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.tables import independent_means, real_table, table_of
+from benchmarks.tables import real_table, table_of
 from rcp_runner import Tally, make_allocator
-from rcp_runner.replay.trial import Protocol, replay_run
-from rcp_runner.stats.regret import estimate_regret
 
-MATCHES_A_PAIR = (3, 6, 12, 18)
 # Rivals a hair more than epsilon below the best are the likeliest to be certified by mistake.
 HARD_TABLES = {
     "two agents, just over epsilon apart": [[0.6, 0.399]],
@@ -25,38 +22,6 @@ HARD_TABLES = {
     "three games, near 0, a half and 1": [[0.201, 0, 0], [0.6, 0.399, 0.6], [1, 0.799, 0.799]],
 }
 HARD_EPSILON = 0.2
-
-
-def estimates(data, runs=3):
-    print("| Table | Allocator |", " | ".join(f"{n} a pair" for n in MATCHES_A_PAIR), "|")
-    print("|---|---" + "|--:" * len(MATCHES_A_PAIR) + "|")
-    tables = {name: real_table(data, name) for name in ("gvgai", "ludii-matches")}
-    tables |= {"independent means": independent_means(100, 20, 0)}
-    tables |= {"ludii-heuristics": real_table(data, "ludii-heuristics")}
-    for name, table in tables.items():
-        pairs = len(table.pairs)
-        wanted = [n for n in MATCHES_A_PAIR if n * pairs <= 130_000]
-        protocol = Protocol(wanted[-1] * pairs, every=3 * pairs, free_match=False)
-        for spec in ("uniform", "rcp", "pooled"):
-            found = [
-                (
-                    np.mean(
-                        list(
-                            estimate_regret(
-                                point.allocator.tallies, point.allocator.best()
-                            ).values()
-                        )
-                    ),
-                    point.regret,
-                )
-                for run in range(runs * 4 if pairs < 2500 else runs)
-                for point in replay_run(table, spec, protocol, run)
-                if point.matches // pairs in wanted
-            ]
-            estimated, true = np.reshape(found, (-1, len(wanted), 2)).mean(axis=0).T
-            ratios = [f"{ratio:.2f}" for ratio in estimated / true]
-            ratios += [""] * (len(MATCHES_A_PAIR) - len(wanted))
-            print(f"| {name} | `{spec}` |", " | ".join(ratios), "|", flush=True)
 
 
 def play_until_confident(table, spec, seed, batch_share=0.0):
@@ -107,7 +72,7 @@ def errors(data, runs=300):
             print(f"| {name} | {delta} | {missed} of {runs} | {matches.mean():,.0f} |", flush=True)
 
 
-PARTS = {"estimate": estimates, "cost": cost, "errors": errors}
+PARTS = {"cost": cost, "errors": errors}
 
 
 @click.command(help=__doc__)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from rcp_runner.replay.recording import Recording, read_recording
+from rcp_runner.tables.names import respell
 from rcp_runner.tables.options import TableOptions
+from rcp_runner.tables.side import read_features, read_means
 
 
 def real_table(data, name):
@@ -38,3 +40,30 @@ def awkward_means(seed, games=60, agents=8):
         "half the games level": np.where(rng.random((games, 1)) < 0.5, 0.5, rng.random(shape)),
     }
     return {name: table.clip(0, 1) for name, table in means.items()}
+
+
+def some_games(table, every):
+    """The means of every so many of its games."""
+    games = set(list(table.agents)[::every])
+    means = zip(table.pairs, table.means, strict=True)
+    return Recording((*pair, mean, None, None) for pair, mean in means if pair[0] in games)
+
+
+def ludii_side(data, table):
+    """Ludii's concepts and the earlier table, under the names of `table`."""
+    features = respell(read_features(data / "ludii-concepts.csv"), table.agents)
+    return features, respell(read_means(data / "ludii-earlier-percent.csv"), table.agents)
+
+
+def featured_means(seed, games=150, agents=6, idle=20):
+    """Means that depend on a number and a category, and those features among `idle` others."""
+    rng = np.random.default_rng(seed)
+    size, kind = rng.random(games), rng.integers(3, size=games)
+    suited = np.cos(np.pi * (size[:, None] - np.linspace(0, 1, agents)) * 1.5)
+    means = 0.45 + 0.2 * suited + rng.normal(0, 0.12, (3, agents))[kind]
+    features = {
+        f"game {game}": {"size": 10 ** (4 * size[game]), "kind": f"kind {kind[game]}"}
+        | {f"idle {number}": rng.random() for number in range(idle) if rng.random() < 0.9}
+        for game in range(games)
+    }
+    return (means + rng.normal(0, 0.05, means.shape)).clip(0, 1), features

@@ -19,6 +19,10 @@ _REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 10, 0.04
 _REFIT_PAIRS_AN_ASK = 20_000
 # This share of the effort goes to the least played pairs, whatever the model thinks of them.
 _AUDIT_SHARE = 0.01
+# Features say where a weak agent shines only if it is tried in many games. So this share of the
+# effort goes to scattered pairs at first. It has halved by the time of so many matches a pair.
+_SCATTER_SHARE, _SCATTER_HALVED_AT = 0.4, 0.15
+_SCATTER_CANDIDATES = 4
 
 
 class Pooled(IndexAllocator):
@@ -36,7 +40,7 @@ class Pooled(IndexAllocator):
         """For each game, the results that were appraised, and its pairs' stakes and rates."""
         self._valuer = Valuer(self.tallies)
         self._pair_costs: Floats = np.zeros(0)
-        self._audit_credit = 0.0
+        self._audit_credit = self._scatter_credit = 0.0
 
     def choose(self) -> int:
         self._keep_model_fresh()
@@ -45,6 +49,8 @@ class Pooled(IndexAllocator):
         if len(self._pair_costs) < len(self.tallies.pairs):
             self._pair_costs = np.pad(self._pair_costs, (0, len(self.tallies.pairs)))
         pair = super().choose()
+        if self.side.features:
+            pair = self._perhaps_scattered(pair)
         self._audit_credit += _AUDIT_SHARE * self._pair_costs.item(pair)
         if self._audit_credit >= 1:
             pair = self._least_played()
@@ -70,8 +76,10 @@ class Pooled(IndexAllocator):
             return estimates
         with one_thread():
             model = self._model
-            if model is None or self._refit or tallies.matches > self._refit_due:
-                model = fit(tallies)  # Not kept, so that looking never changes what is played.
+            stale = self._refit or tallies.matches > self._refit_due
+            if model is None or stale or model.factors.known_pairs < len(tallies.pairs):
+                # Not kept, so that looking never changes what is played.
+                model = fit(tallies, self.side)
             for games in batches(tallies):
                 posterior = model.posterior(tallies, games)
                 estimates[posterior.evidence.pairs] = posterior.mean
@@ -97,7 +105,7 @@ class Pooled(IndexAllocator):
             self._refit = None
 
     def _refit_in_steps(self) -> Iterator[None]:
-        self._model = yield from fit_in_steps(self.tallies)
+        self._model = yield from fit_in_steps(self.tallies, self.side)
         for batch in batches(self.tallies):
             yield
             if games := [game for game in batch if len(self.tallies.members[game])]:
@@ -117,6 +125,18 @@ class Pooled(IndexAllocator):
         """Changes when the game's pairs or their results do, but not with matches in flight."""
         pairs = self.tallies.members[game]
         return pairs.tobytes() + self.tallies.count[pairs].tobytes()
+
+    def _perhaps_scattered(self, pair: int) -> int:
+        """`pair`, or when it is their turn a cheap and little played one of a few at random."""
+        tallies = self.tallies
+        share = _SCATTER_SHARE / (1 + tallies.matches / (_SCATTER_HALVED_AT * tallies.active_pairs))
+        if self._scatter_credit > 0:
+            few = self.rng.integers(len(tallies.pairs), size=_SCATTER_CANDIDATES)
+            if len(few := few[tallies.active[few]]):
+                pair = few.item(((1 + tallies.started(few)) * self._pair_costs[few]).argmin())
+                self._scatter_credit -= self._pair_costs.item(pair)
+        self._scatter_credit += share * self._pair_costs.item(pair)
+        return pair
 
     def _least_played(self) -> int:
         pairs = np.flatnonzero(self.tallies.active)

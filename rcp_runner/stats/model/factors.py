@@ -202,7 +202,7 @@ class _Fit:
         self.spread = (scatter.sum(axis=0) + 2 * _USUAL_SPREAD) / (len(seen) + 2)
 
     def _learn_variances(self) -> None:
-        """With the right residual, weighted squared errors add up to the degrees of freedom left."""
+        """With the right residual, weighted squared errors add up to the freedom left."""
         used = (1 - np.einsum("aii->ai", self.profile_doubt)[self._seen] / self.spread).sum()
         used += len(self.traits) * _FACTORS - np.einsum("gii->", self.trait_doubt)
         fitted = _dot(self.traits.take(self._game, axis=0), self.profiles.take(self._agent, axis=0))

@@ -4,8 +4,8 @@ from scipy import stats
 
 from benchmarks.tables import independent_means, real_table
 from rcp_runner import Tally, make_allocator
+from rcp_runner.contracts.judgement import judge
 from rcp_runner.replay.trial import Protocol, replay_run
-from rcp_runner.stats.regret import estimate_regret
 
 
 def loaded(results, spec="rcp"):
@@ -14,6 +14,10 @@ def loaded(results, spec="rcp"):
         for agent, (wins, matches) in agents.items():
             allocator.load(game, agent, Tally(matches, wins, wins))
     return allocator
+
+
+def estimate_regret(allocator):
+    return dict(zip(allocator.tallies.games, judge(allocator, 0.05).regret, strict=True))
 
 
 @pytest.mark.parametrize("matches", [100, 400, 10_000])
@@ -49,10 +53,5 @@ def test_the_estimate_is_near_the_truth_from_three_matches_a_pair(request, name,
     pairs = len(table.pairs)
     protocol = Protocol(3 * pairs, every=3 * pairs, free_match=False)
     ends = [end for run in range(2) for end in replay_run(table, spec, protocol, run)]
-    estimate = np.mean(
-        [
-            list(estimate_regret(end.allocator.tallies, end.allocator.best()).values())
-            for end in ends
-        ]
-    )
+    estimate = np.mean([judge(end.allocator, 0.05).mean_regret() for end in ends])
     assert 1 / 1.5 < estimate / np.mean([end.regret for end in ends]) < 1.5
