@@ -45,7 +45,7 @@ def time_allocator(spec, tournament, decisions):
 @click.option(
     "--allocator", "specs", multiple=True, default=("uniform", "pooled-cost", "confident")
 )
-@click.option("--decisions", default=15_000)
+@click.option("--decisions", default=6_000)
 def main(specs, decisions):
     print("| Allocator | ms a decision | The first, ms | Slowest other, ms | MB |")
     print("|---" + "|--:" * 4 + "|")

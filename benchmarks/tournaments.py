@@ -101,7 +101,7 @@ def ratio(ours, theirs):
 @click.option("--field", "kinds", multiple=True, default=FIELDS, type=click.Choice(FIELDS))
 @click.option("--goal", default="best")
 @click.option("--cost", is_flag=True, help="`pooled-cost`, with a third of the seconds.")
-@click.option("--runs", default=16)
+@click.option("--runs", default=10)
 @click.option("--first-run", default=0)
 def main(kinds, goal, cost, runs, first_run):
     spec, registry = "pooled-cost" if cost else "pooled", Registry()

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from rcp_runner import Tally, make_allocator
 from rcp_runner.contracts.judgement import judge
+from rcp_runner.stats.duels.ratings import rate
 from tests.support.fields import load, rated_field, tournament, with_spoiler, worths
 
 
@@ -86,3 +89,40 @@ def test_intervals_and_chances_come_true_as_often_as_stated(cycles):
     judged = judge(allocator, 0.02)
     right = truth.max(axis=1) - truth.ravel()[judged.chosen] <= 0.02
     assert judged.chance.mean() == pytest.approx(right.mean(), abs=0.07)
+
+
+def test_results_of_unknown_seat_stand_for_both_seats():
+    fields = {"hex": rated_field([1.0, 0, 0], advantage=2)}
+    seated = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0]])
+    allocator = load(tournament("uniform", fields), fields, 100_000 * seated)
+    wins = 100_000 * worths(fields["hex"])[0]
+    for other in ("agent 1", "agent 2"):
+        allocator.load("hex", "agent 0", other, Tally(100_000, wins, wins), seated=False)
+    assert allocator.estimates() == pytest.approx(worths(fields["hex"]), abs=0.002)
+
+
+@settings(max_examples=30, phases=[Phase.generate])
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from("xy"),
+            st.permutations("abcd"),
+            st.sampled_from([1, 3, 1000, 10**7]),
+            st.sampled_from([0, 0.001, 0.5, 0.8, 1]),
+            st.booleans(),
+        ),
+        min_size=1,
+        max_size=25,
+    )
+)
+def test_any_results_give_finite_figures(results):
+    allocator = make_allocator("pooled", dict.fromkeys("xy", tuple("abcd")), tournament=True)
+    with np.errstate(divide="raise", invalid="raise", over="raise"):
+        for game, agents, matches, reward, seated in results:
+            tally = Tally(matches, matches * reward, matches * reward**2)
+            allocator.load(game, *agents[:2], tally, seated)
+        allocator.ask()
+        judged, ratings = judge(allocator, 0.05), rate(allocator.pairings, allocator.prior())
+    assert judged.estimate.reshape(2, 4).mean(axis=1) == pytest.approx(0.5)
+    assert np.isfinite(judged.regret).all()
+    assert (abs(np.array(ratings.of_pairs[:3])) < 20_000).all()

@@ -21,10 +21,10 @@ from rcp_runner.stats.tallies import Floats
 
 UPSET_PRIOR = 0.5
 """An upset's mean is Beta with this on both sides."""
-# The campaign's residual variance counts in a game for this many well-played pairings.
-_RESIDUAL_WEIGHT = 4.0
-# Newton's method overshoots from the logistic's flat tails, so steps in log odds are capped.
-_LONGEST_STEP = 1.5
+# Newton's method overshoots from the logistic's flat tails, so two distances in log odds are
+# capped: a step's, and that to which any results seem to point.
+_LONGEST_STEP, _FURTHEST_PULL = 1.5, 4.0
+_EITHER_SEAT = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 0]])
 
 
 class Habits(NamedTuple):
@@ -32,6 +32,8 @@ class Habits(NamedTuple):
 
     residual: float = 0.1
     """The usual variance of a residual."""
+    residual_weight: float = 4.0
+    """For how many well-played pairings that counts in each game."""
     upsets: float = 0.02
     """The share of pairings that are upsets."""
     advantage: float = 0.0
@@ -82,7 +84,7 @@ def first_guess(fields: Fields, habits: Habits) -> Beliefs:
         edge_doubt=1 / (1 + tosses * mean * (1 - mean)),
         seating_doubt=nothing,
         reliance=nothing,
-        upset=nothing,
+        upset=nothing + habits.upsets,
         residual_squares=nothing,
         residual_freedom=nothing,
     )
@@ -107,8 +109,8 @@ def refine(
 ) -> Beliefs:
     """One step towards the posterior. The prior is of the strengths: G by K, and G by K by K."""
     game, low, high = fields.game, fields.low, fields.high
-    residual = fields.by_game(beliefs.residual_squares) + _RESIDUAL_WEIGHT * habits.residual
-    residual /= fields.by_game(beliefs.residual_freedom) + _RESIDUAL_WEIGHT
+    residual = fields.by_game(beliefs.residual_squares) + habits.residual_weight * habits.residual
+    residual /= fields.by_game(beliefs.residual_freedom) + habits.residual_weight
     spread, ordinary = residual[game], 1 - beliefs.upset
     weight, pull, lean, seat_weight, seat_pull = _likelihood(fields, beliefs)
 
@@ -135,13 +137,15 @@ def refine(
     crossed = 2 * lean * (with_advantage[game, low] - with_advantage[game, high])
     doubt = covariance[game, low, low] + covariance[game, high, high]
     doubt += seated_doubt + crossed - 2 * covariance[game, low, high]
-    others = 1 - tie * doubt
+    others = np.maximum(1 - tie * doubt, 1e-12)
     predicted = (strength[game, low] - strength[game, high] + seated - doubt * tug) / others
     predicted_doubt = doubt / others + spread
     edge_doubt = 1 / (1 / predicted_doubt + weight)
     odds = edge_doubt * (predicted / predicted_doubt + pull)
     by_seating = (predicted - seated)[:, None] + advantage[game, None] * ADVANTAGE
     upset = _upset_chance(fields, by_seating, predicted_doubt, habits.upsets)
+    # Taken whole, the chances of two pairings that contradict each other would swap at each step.
+    upset = (upset + beliefs.upset) / 2
 
     share = spread / predicted_doubt
     return Beliefs(
@@ -166,8 +170,10 @@ def _likelihood(fields: Fields, beliefs: Beliefs) -> _Likelihood:
     flat, advantage = flattening(beliefs.edge_doubt)[:, None], beliefs.advantage[fields.game]
     odds = beliefs.edge[:, None] + advantage[:, None] * ADVANTAGE
     expected = scipy.special.expit(odds * flat)
-    weights = fields.tosses * expected * (1 - expected) * flat
-    pulls = weights * odds + fields.wins - fields.tosses * expected
+    slopes = _with_unseated(expected * (1 - expected))
+    surprise = fields.wins - fields.tosses * _with_unseated(expected)
+    weights = np.maximum(fields.tosses * slopes * flat, abs(surprise) / _FURTHEST_PULL)
+    pulls = weights * odds + surprise
     weight, pull = weights.sum(axis=1), pulls.sum(axis=1)
     lean = weights @ ADVANTAGE / (weight + 1e-300)
     return _Likelihood(
@@ -177,6 +183,11 @@ def _likelihood(fields: Fields, beliefs: Beliefs) -> _Likelihood:
         seat_weight=weights @ ADVANTAGE**2 - weight * lean**2,
         seat_pull=pulls @ ADVANTAGE - pull * lean,
     )
+
+
+def _with_unseated(by_seating: Floats) -> Floats:
+    """A match of unknown seat is as likely to have been from either."""
+    return by_seating @ _EITHER_SEAT
 
 
 def _towards(start: Floats, target: Floats) -> Floats:
@@ -192,13 +203,12 @@ def _upset_chance(fields: Fields, predicted: Floats, doubt: Floats, share: float
     """Compares two beta-binomial chances of each pairing's results: as predicted, and as upset."""
     tosses, wins = fields.tosses.sum(axis=1), fields.wins.sum(axis=1)
     losses = np.maximum(tosses - wins, 0)
-    by_seating = scipy.special.expit(predicted * flattening(doubt)[:, None])
+    by_seating = _with_unseated(scipy.special.expit(predicted * flattening(doubt)[:, None]))
     mean = ((by_seating * fields.tosses).sum(axis=1) + 1e-6) / (tosses + 2e-6)
     sure = concentration(mean, doubt)
     won, lost = mean * sure, (1 - mean) * sure
-    as_predicted = scipy.special.betaln(won + wins, lost + losses) - scipy.special.betaln(won, lost)
-    as_upset = scipy.special.betaln(
-        UPSET_PRIOR + wins, UPSET_PRIOR + losses
-    ) - scipy.special.betaln(UPSET_PRIOR, UPSET_PRIOR)
+    betaln = scipy.special.betaln
+    as_predicted = betaln(won + wins, lost + losses) - betaln(won, lost)
+    as_upset = betaln(UPSET_PRIOR + wins, UPSET_PRIOR + losses) - betaln(UPSET_PRIOR, UPSET_PRIOR)
     chance: Floats = scipy.special.expit(scipy.special.logit(share) + as_upset - as_predicted)
     return chance

@@ -12,6 +12,8 @@ from rcp_runner.stats.tallies import Floats, Ints, Mask
 # A pairing's variance starts at its game's, and a game's at the campaign's, with the weight of
 # three tosses of a fair coin.
 _PRIOR_VARIANCE = 0.75
+# Rewards that have never varied yet might, so no match counts for more than a hundred tosses.
+_LEAST_DISPERSION = 0.01
 # A batch's square matrices have about this many cells, so that a step takes milliseconds.
 _BATCH_CELLS = 40_000
 
@@ -122,7 +124,7 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
     by_game = _ratio(
         sums_by(game, scatter, len(found)), sums_by(game, of_coin, len(found)), usual_dispersion
     )
-    dispersion = _ratio(scatter, of_coin, by_game[game])
+    dispersion = np.maximum(_ratio(scatter, of_coin, by_game[game]), _LEAST_DISPERSION)
     pairs = np.array(list(entrants.values()))
     return Fields(
         games=list(entrants),
@@ -135,7 +137,7 @@ def _gather(pairings: Pairings, entrants: dict[int, Ints], usual_dispersion: flo
         tosses=sums[..., MATCHES] / dispersion[:, None],
         wins=sums[..., TOTAL].clip(0, sums[..., MATCHES]) / dispersion[:, None],
         dispersion=dispersion,
-        game_dispersion=by_game,
+        game_dispersion=np.maximum(by_game, _LEAST_DISPERSION),
     )
 
 

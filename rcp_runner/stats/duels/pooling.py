@@ -20,6 +20,8 @@ from rcp_runner.stats.tallies import Floats
 _SWEEPS, _STEPS_A_GAME = 10, 5
 # Variances are left alone until the means have found their place.
 _SETTLING_SWEEPS = 2
+# MacKay's update is quadratic, and would run away on results that contradict each other.
+_FASTEST_GROWTH = 2.0
 # What is assumed before any result, in log odds, and how many observations each guess counts for.
 _USUAL_SPREAD, _OWN_SPREAD, _STRETCH = 1.0, 0.5, 0.15
 _GUESS_WEIGHT, _UPSETS_WEIGHT = 4.0, 100.0
@@ -146,7 +148,8 @@ class GameSums:
     def rescaled(self, variance: float, shape: Floats, guess: float) -> float:
         """MacKay's update of the `variance` by which `shape` enters the covariance."""
         squares = variance**2 * np.vdot(shape, self.seen)
-        return _blend(squares, max(variance * np.vdot(shape, self.due), 0), guess)
+        wanted = _blend(squares, max(variance * np.vdot(shape, self.due), 0), guess)
+        return min(wanted, _FASTEST_GROWTH * variance)
 
 
 def _habits(batches: list[Fields], beliefs: list[Beliefs], last: Habits) -> Habits:

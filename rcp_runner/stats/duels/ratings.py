@@ -48,7 +48,9 @@ def rate(pairings: Pairings, prior: Prior) -> Ratings:
     """The ratings of the active pairs and agents. Results against retired ones count."""
     tallies = pairings.tallies
     games = [game for game, pairs in enumerate(tallies.members) if len(pairs)]
-    plain = prior._replace(habits=prior.habits._replace(residual=1e-12, upsets=0.0))
+    # Fixed residuals of a fifth of a point, rather than none, keep the arithmetic sound.
+    habits = prior.habits._replace(residual=1e-6, residual_weight=1e30, upsets=0.0)
+    plain = prior._replace(habits=habits)
     of_pairs, of_agents = (
         np.full((2, len(tallies.pairs)), np.nan),
         np.full((2, len(prior.usual)), np.nan),
