@@ -136,6 +136,10 @@ def command(
     protocol = _protocol(**protocol_options)
     recording = _read(table or EXAMPLE, table_options)
     has_side = bool(features or learn_from)
+    if has_side and recording.is_tournament:
+        raise SetupError(
+            "A tournament takes no side information: drop --features and --learn-from."
+        )
     if has_side:
         recording.side = _side(recording, table or EXAMPLE, features, learn_from)
     is_plain = protocol.goal == "best" and not (has_side or recording.is_tournament)

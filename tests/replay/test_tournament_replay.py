@@ -63,3 +63,12 @@ def test_the_command_compares_a_round_robin_with_pooled(rcp, table):
         ("pooled", 41),
     ]
     assert results["protocol"]["free_match"] is False
+
+
+def test_a_campaign_gives_the_truth_of_the_table_that_it_imported(rcp, table):
+    rcp("import", "imported", table)
+    assert read_recording(table.with_name("imported")).means == pytest.approx([0.65, 0.525, 0.325])
+
+
+def test_side_information_is_refused(rcp, table):
+    assert "no side information" in rcp("replay", table, "--learn-from", table, code=2).stderr
