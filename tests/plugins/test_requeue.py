@@ -85,6 +85,7 @@ def test_a_run_that_began_with_no_known_end_stops_in_time_and_is_requeued(tmp_pa
         until [ -e played ]; do sleep 1; done; {ends_in(25)}"""
     with job(tmp_path, *TOY, "--matches", 10**7, squeue=squeue) as run:
         wait_until(lambda: count(tmp_path / "c") or run.process.poll() is not None)
+        assert len(run.workers()) == 1  # As SLURM_CPUS_PER_TASK says.
         (tmp_path / "played").touch()
         assert run.wait() == 0, run.stderr
         wait_until(lambda: not run.family())
