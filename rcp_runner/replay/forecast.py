@@ -26,7 +26,9 @@ _REHEARSALS_OF_SOME_GAMES = 3
 _LEAST_GROWTH, _MOST_GROWTH = 1.15, 2.0
 _ENDLESS = 1e10
 # A range holds the middle 80% of the rehearsals, and is at least this factor either way.
-_RANGE, _LEAST_FACTOR, _LEAST_FACTOR_OF_FEW, _FEW = (0.1, 0.9), 1.3, 1.6, 3
+_RANGE, _LEAST_FACTOR = (0.1, 0.9), 1.3
+# With few rehearsals, or too few matches a pair to tell luck from real differences, it is wider.
+_FEW_REHEARSALS, _FEW_MATCHES_A_PAIR, _LEAST_FACTOR_IF_FEW = 3, 2, 2.0
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,11 @@ def forecast(
     left = math.inf if budget is None else max(budget - tallies.matches, 0)
     stage = _Stage(allocator, spec, registry, left, regret)
     if not left:
-        return _summary([_Need(0, 0, stalled=False)], left, is_exact=True)
+        return _summary([_Need(0, 0, stalled=False)], _LEAST_FACTOR, left, is_exact=True)
     has_rule = regret is not None or stage.has_own_rule
-    if not (tallies.matches and stage.playable_games and (has_rule or budget is not None)):
-        known = None if has_rule or budget is None else int(left)
-        return Forecast(matches=known, matches_low=known, matches_high=known)
+    has_unknowns = has_rule or (budget is not None and tallies.costed.any())
+    if not (tallies.matches and stage.playable_games and has_unknowns):
+        return _summary([], _LEAST_FACTOR, left, is_exact=budget is not None and not has_rule)
     if regret is not None:
         stage.present_regret = present_regret or judge(allocator, 0).mean_regret() or 0.0
 
@@ -99,7 +101,9 @@ def forecast(
         # One that was cut short is longer than most, and only a trend can tell by how much.
         needs += filter(None, [stage.rehearse(size, deadline)])
         spent = time.thread_time() - started
-    return _summary(needs or ([pilot] if pilot else []), left, is_exact=not has_rule)
+    is_early = tallies.matches < _FEW_MATCHES_A_PAIR * tallies.active_pairs
+    factor = _LEAST_FACTOR_IF_FEW if is_early or len(needs) < _FEW_REHEARSALS else _LEAST_FACTOR
+    return _summary(needs or ([pilot] if pilot else []), factor, left, is_exact=not has_rule)
 
 
 class _Stage:
@@ -223,11 +227,11 @@ def _match_costs(tallies: Tallies) -> Floats:
     return costs * (tallies.cost_total @ tallies.active / measured if measured else 0.0)
 
 
-def _summary(needs: list[_Need], left: float, *, is_exact: bool) -> Forecast:
+def _summary(needs: list[_Need], factor: float, left: float, *, is_exact: bool) -> Forecast:
     """`is_exact` if the number of matches is no matter of luck."""
     if not needs:
-        return Forecast()
-    factor = _LEAST_FACTOR if len(needs) >= _FEW else _LEAST_FACTOR_OF_FEW
+        known = int(left) if is_exact else None
+        return Forecast(matches=known, matches_low=known, matches_high=known)
 
     def spread(values: list[float], most: float) -> list[float | None]:
         ranked = sorted(values)
