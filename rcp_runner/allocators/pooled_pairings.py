@@ -1,6 +1,5 @@
 """Tournaments that spend each match where the pooled model expects it to remove most loss."""
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from rcp_runner.stats.duels.fields import laplacian
 from rcp_runner.stats.duels.pooling import Prior, fit_in_steps
 from rcp_runner.stats.duels.worth import Outlook, outlooks
 from rcp_runner.stats.model.posterior import one_thread
+from rcp_runner.stats.model.steps import Steps
 from rcp_runner.stats.tallies import Floats, Ints
 
 # A refit is due when matches have grown by a quarter, or have doubled while pairs outnumber them.
@@ -55,7 +55,7 @@ class PooledPairings(PairingAllocator):
         self._guide: Prior | None = None
         self._overall_form: Floats = np.zeros((0, 0))
         self._refit_due = 0.0
-        self._refit: Iterator[bool] | None = None
+        self._refit: Steps[None] | None = None
         self._shortlists: dict[int, _Shortlist] = {}
         self._field = (0, 0)
 
@@ -95,25 +95,23 @@ class PooledPairings(PairingAllocator):
             self._refit, self._field = self._refit_in_steps(), field
         if self._refit:
             with one_thread():
-                if any(islice(self._refit, None if waiting else _REFIT_STEPS_AN_ASK)):
-                    self._refit = None
+                list(islice(self._refit, None if waiting else _REFIT_STEPS_AN_ASK))
 
-    def _refit_in_steps(self) -> Iterator[bool]:
-        """Yields True when it is done."""
+    def _refit_in_steps(self) -> Steps[None]:
         prior = yield from fit_in_steps(self.pairings)
         if self.goal.kind == "overall":
             means = MeansOverGames(len(prior.usual))
             for outlook in outlooks(self.pairings, prior):
                 means.add(outlook)
-                yield False
+                yield
             self._overall_form = laplacian(means.stakes(self.rng))
         self._guide = prior.for_one_game()
         for outlook in outlooks(self.pairings, self._guide):
             self._appraise(outlook)
             for game in outlook.fields.games:
                 self.changed(game)
-            yield False
-        yield True
+            yield
+        self._refit = None
 
     def _appraise(self, outlook: Outlook) -> None:
         fields = outlook.fields
@@ -165,7 +163,7 @@ class PooledCostPairings(PooledPairings):
 
     name = "pooled-cost"
 
-    def _refit_in_steps(self) -> Iterator[bool]:
+    def _refit_in_steps(self) -> Steps[None]:
         self._costs = PairingCosts(self.pairings)
         return super()._refit_in_steps()
 

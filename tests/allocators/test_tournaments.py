@@ -122,3 +122,13 @@ def test_bounds_hold_when_each_cell_stops_as_soon_as_it_is_lucky():
     standard_errors = np.sqrt(np.bincount(cells.owner, cells.weight**2 / 4 / cells.matches))
     assert (errors > 3 * standard_errors).mean() > 0.8
     assert (errors < cells.radii(np.arange(runs), runs, np.log(20))).all()
+
+
+def test_a_rival_set_aside_before_it_was_beaten_blocks_the_guarantee():
+    fields = {"hex": rated_field([0.5, -0.5, 0])}
+    allocator = load(tournament("confident", fields), fields, 1)
+    allocator.note_missing("hex", "agent 2", 5, set_aside=True)
+    allocator.retire("hex", "agent 2")
+    play(allocator, fields, 2000, np.random.default_rng(0))
+    assert allocator.certificate().status == {"hex": "blocked"}
+    assert allocator.best() == {"hex": "agent 0"}

@@ -187,7 +187,8 @@ def _likelihood(fields: Fields, beliefs: Beliefs) -> _Likelihood:
 
 def _with_unseated(by_seating: Floats) -> Floats:
     """A match of unknown seat is as likely to have been from either."""
-    return by_seating @ _EITHER_SEAT
+    filled: Floats = by_seating @ _EITHER_SEAT
+    return filled
 
 
 def _towards(start: Floats, target: Floats) -> Floats:

@@ -6,7 +6,7 @@ whatever else agents are seen to share. A fit starts afresh from the sums, so a 
 has the model of an unbroken one.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from rcp_runner.stats.duels.beliefs import Beliefs, Habits, first_guess, refine
 from rcp_runner.stats.duels.fields import Fields, campaign_dispersion, fields_of
 from rcp_runner.stats.duels.pairings import Pairings
 from rcp_runner.stats.model.posterior import one_thread
+from rcp_runner.stats.model.steps import Steps, finish
 from rcp_runner.stats.tallies import Floats
 
 _SWEEPS, _STEPS_A_GAME = 10, 5
@@ -75,17 +76,11 @@ class Prior(NamedTuple):
 
 
 def fit(pairings: Pairings) -> Prior:
-    steps = fit_in_steps(pairings)
-    while True:
-        try:
-            with one_thread():
-                next(steps)
-        except StopIteration as done:
-            prior: Prior = done.value
-            return prior
+    with one_thread():
+        return finish(fit_in_steps(pairings))
 
 
-def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
+def fit_in_steps(pairings: Pairings) -> Steps[Prior]:
     """Like `fit`, pausing after each batch. The sums are read before the first pause only."""
     dispersion, habits = campaign_dispersion(pairings), Habits()
     batches = list(fields_of(pairings, sorted(pairings.of_game), dispersion, unplayed=False))
@@ -93,11 +88,13 @@ def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
     agents, games = len(pairings.tallies.agents), sum(len(fields.games) for fields in batches)
     identity = np.eye(agents)
     usual_spread, own_spread, stretch, shared = _USUAL_SPREAD, _OWN_SPREAD, _STRETCH, 0 * identity
-    prior = Prior(dispersion, habits, np.zeros(agents), identity, own_spread * identity)
+    prior = Prior(
+        dispersion, habits, np.zeros(agents), usual_doubt=identity, covariance=own_spread * identity
+    )
     for sweep in range(_SWEEPS if batches else 0):
         sums = GameSums(agents)
         for number, fields in enumerate(batches):
-            yield False
+            yield
             mean, precision = prior.of(fields)
             refined = refine(fields, beliefs[number], mean, precision, prior.habits)
             sums.add(fields, refined, prior, precision)
@@ -116,7 +113,7 @@ def fit_in_steps(pairings: Pairings) -> Generator[bool, None, Prior]:
             shared = (directions * sizes.clip(0)) @ directions.T
             habits = _habits(batches, beliefs, habits)
         covariance = own_spread * identity + stretch * skill + shared
-        prior = Prior(dispersion, habits, usual, doubt, covariance)
+        prior = Prior(dispersion, habits, usual, usual_doubt=doubt, covariance=covariance)
     return prior
 
 
@@ -158,12 +155,9 @@ def _habits(batches: list[Fields], beliefs: list[Beliefs], last: Habits) -> Habi
 
     guess, upset = Habits(), joined("upset")
     # However well played, a game counts for only a few pairings, since games differ.
-    freedom = np.concatenate(
-        [f.by_game(b.residual_freedom) for f, b in zip(batches, beliefs, strict=True)]
-    )
-    squares = np.concatenate(
-        [f.by_game(b.residual_squares) for f, b in zip(batches, beliefs, strict=True)]
-    )
+    both = list(zip(batches, beliefs, strict=True))
+    freedom = np.concatenate([fields.by_game(each.residual_freedom) for fields, each in both])
+    squares = np.concatenate([fields.by_game(each.residual_squares) for fields, each in both])
     votes = _GUESS_WEIGHT / (_GUESS_WEIGHT + freedom)
     residual = _blend(votes @ squares, votes @ freedom, guess.residual)
     upsets = (upset.sum() + _UPSETS_WEIGHT * guess.upsets) / (len(upset) + _UPSETS_WEIGHT)
