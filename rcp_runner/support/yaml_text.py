@@ -17,9 +17,14 @@ def read_yaml(text: str | bytes, where: str, *, typed: bool = True) -> Any:
         return yaml.safe_load(text) if typed else yaml.load(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        remedy = (
+            "It holds non-breaking spaces, as text from a web page may: replace them with spaces."
+            if "\xa0" in (text if isinstance(text, str) else text.decode(errors="replace"))
+            else "Indent with spaces, and put quotes around text that has a colon or starts with "
+            "*, [ or {."
+        )
         raise SetupError(
-            f"{where}, line {line}: this is not valid YAML ({error.problem}). Indent with spaces, "
-            "and put quotes around text that has a colon or starts with *, [ or {."
+            f"{where}, line {line}: this is not valid YAML ({error.problem}). {remedy}"
         ) from None
     except yaml.reader.ReaderError as error:
         raise SetupError(f"{where} is not text ({error.reason}). Save it as UTF-8.") from None

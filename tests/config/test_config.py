@@ -54,6 +54,7 @@ def test_a_file_reads_as_it_was_meant(plan, encoding):
         (HEAD + "agents: [mcts:depth=1,seconds=2]", "would be read as two items"),
         (HEAD + "games: [hex(x=1,y=2)]", "would be read as two items"),
         (HEAD + "games:\n- a\n-\n- b", "games: item 2 is empty"),
+        (HEAD + "seed:\xa01\nmatches: 2", "non-breaking spaces"),
         (HEAD + "time: soon", "such as 45s"),
         (HEAD + "settings: {second: 1}", "c.yaml: Unknown key 'second'. Did you mean 'seconds'"),
         (HEAD + "settings: {levels: '[a]'}", "levels.0 = 'a'"),
