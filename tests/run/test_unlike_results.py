@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from rcp_runner import SetupError, read_campaign, run_campaign
+from rcp_runner.store.writer import Store
 from tests.support.runs import matches, sql
 
 COINS = """
@@ -83,13 +84,14 @@ def test_an_agent_edited_while_it_was_void_does_not_rejoin_its_old_results(rcp):
         run(8, games="g1")
 
 
-def test_a_setting_gained_since_must_keep_its_default(tmp_path):
+def test_an_edited_plugin_is_warned_of_and_its_new_setting_must_keep_its_default(tmp_path, caplog):
     run(2)
     gained = COINS.replace("size: int = 1", "size: int = 1\n        komi: float = 6.5")
     (tmp_path / "coins.py").write_text(gained)
     with pytest.raises(SetupError, match=r"komi was 6\.5 and is now 0\.5"):
         run(4, settings={"komi": 0.5})
     run(0, settings={"komi": "6.5"})
+    assert "coins.py was edited" in caplog.text and "void --since" in caplog.text
 
 
 def test_a_rescored_game_is_refused_until_it_is_dropped_or_voided(rcp):
@@ -103,20 +105,12 @@ def test_a_rescored_game_is_refused_until_it_is_dropped_or_voided(rcp):
     assert "revision of g1 was 0 and is now 1" in rcp("void", "c", "--undo", 1, code=2).stderr
 
 
-def test_an_edited_plugin_gets_a_warning_with_the_remedy(tmp_path, caplog):
-    run(2)
-    run(0)
-    assert "edited" not in caplog.text
-    (tmp_path / "coins.py").write_text(COINS.replace("return 0.5", "return 1.0"))
-    run(0)
-    assert "coins.py was edited" in caplog.text and "void --since" in caplog.text
-
-
-def test_a_refused_agent_plays_once_it_is_mended():
+def test_a_refused_agent_plays_once_it_is_mended(caplog):
     engine_says({"code of b": "broken"})
     assert played(run(2, games="g1"), "agent") == {"a"}
     engine_says({"code of b": "mended"})
     assert played(run(8, games="g1"), "agent") == {"a", "b"}
+    assert "edited" not in caplog.text
 
 
 def test_retry_asks_again_where_no_digest_shows_the_mend(tmp_path):
@@ -127,27 +121,30 @@ def test_retry_asks_again_where_no_digest_shows_the_mend(tmp_path):
     assert played(run(8, games="g1", retry=True), "agent") == {"a", "b"}
 
 
-@pytest.mark.parametrize("is_released", [False, True])
-def test_the_same_command_keeps_its_games_when_the_defaults_shrink(tmp_path, is_released):
+def test_the_same_command_keeps_its_games_when_the_defaults_shrink(tmp_path):
     run(0)
-    if is_released:
-        sql(tmp_path / "c", "DELETE FROM meta WHERE key = 'defaults'")
-    engine_says({"defaults": ["g2"]})
-    run(0)
-    assert len(sql(tmp_path / "c", "SELECT DISTINCT game FROM pairs WHERE selected")) == 3
+    sql(tmp_path / "c", "DELETE FROM meta WHERE key = 'defaults'")  # As in a released campaign.
+    for defaults in (["g1", "g2"], ["g2"]):
+        engine_says({"defaults": defaults})
+        run(0)
+        assert len(sql(tmp_path / "c", "SELECT DISTINCT game FROM pairs WHERE selected")) == 3
 
 
 def test_a_key_from_a_later_release_says_upgrade(tmp_path):
-    run(0)
-    later = "replace(value, '\"matches\"', '\"wormholes\"')"
-    sql(tmp_path / "c", f"UPDATE meta SET value = {later} WHERE key = 'config'")
+    with Store(tmp_path / "c", create=True) as store:
+        store.set_meta("config", {"matches": 5, "wormholes": True})
+        store.commit()
     with pytest.raises(SetupError, match=r"wormholes.*upgrade"):
         read_campaign("c")
 
 
 def test_patterns_in_a_file_are_patterns(tmp_path):
     (tmp_path / "c.yaml").write_text('games: ["g[12]"]\nagents: ["*"]')
-    assert played(run(4, config="c.yaml"), "game") == {"g1", "g2"}
+    run(0, config="c.yaml")
+    assert sql(tmp_path / "c", "SELECT DISTINCT game FROM pairs") == [
+        {"game": "g1"},
+        {"game": "g2"},
+    ]
 
 
 @pytest.mark.parametrize(
