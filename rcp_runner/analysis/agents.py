@@ -3,9 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
+
 from rcp_runner.analysis.assessment import Assessment
 from rcp_runner.analysis.snapshot import Snapshot
-from rcp_runner.analysis.standings import Interval, Standing, interval
+from rcp_runner.analysis.standings import Interval, Standing, interval, numbered
 
 
 class AgentResult(NamedTuple):
@@ -29,14 +31,10 @@ def rank_agents(
     snapshot: Snapshot, assessment: Assessment, standings: list[Standing]
 ) -> list[AgentResult]:
     """The contending agents, from the highest estimate down."""
-    sums = {row.agent: [0.0] * 5 for row in snapshot.contenders}
-    for row in snapshot.contenders:
-        own = sums[row.agent]
-        own[0] += row.matches > 0
-        own[1] += row.matches
-        own[2] += row.forfeits
-        own[3] += row.cost_total
-        own[4] += row.costed
+    names, codes = numbered(row.agent for row in snapshot.contenders)
+    columns = [snapshot.column(name) for name in ("matches", "forfeits", "cost_total", "costed")]
+    totals = [np.bincount(codes, c[snapshot.contending]) for c in (columns[0] > 0, *columns)]
+    sums = dict(zip(names, np.transpose(totals).tolist(), strict=True))
     wins = {agent: Counter[str]() for agent in sums}
     for standing in standings:
         for agent, share in _winners(standing, snapshot).items():
@@ -80,19 +78,7 @@ def rank_agents(
 
 
 def _winners(standing: Standing, snapshot: Snapshot) -> dict[str, float]:
-    best, runner_up = standing.best, standing.runner_up
-    if not best or snapshot.config.goal != "best":
+    if not standing.best or snapshot.config.goal != "best":
         return {pair.agent: 1 for pair in standing.answer}
-    if not runner_up or not (standing.verdict == "tied" or runner_up.mean == best.mean):
-        return {best.agent: 1}
-    level = [
-        pair.agent
-        for pair in standing.agents
-        if pair.mean == best.mean
-        or (standing.verdict == "tied" and _is_close(pair.estimate, best.estimate, snapshot))
-    ]
+    level = standing.level_with_best(snapshot.config.margin)
     return dict.fromkeys(level, 1 / len(level))
-
-
-def _is_close(one: float | None, other: float | None, snapshot: Snapshot) -> bool:
-    return one is not None and other is not None and abs(one - other) <= snapshot.config.margin

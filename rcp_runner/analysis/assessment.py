@@ -78,7 +78,8 @@ def assess(
 
 def rule_is_met(snapshot: Snapshot, assessment: Assessment) -> bool:
     """Whether --until-regret or the guarantee holds of every contender."""
-    if any(row.unsurveyed for row in snapshot.pairs):
+    has_rule = snapshot.config.until_regret or assessment.certificate
+    if not has_rule or any(row.unsurveyed for row in snapshot.pairs):
         return False
     regret = mean_regret(assessment.regret)
     if regret is not None and regret < (snapshot.config.until_regret or 0):

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from itertools import compress
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -17,6 +19,7 @@ from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.pairing import PairingAllocator
 from rcp_runner.stats.duels.pairings import mirrored
 from rcp_runner.stats.side import SideInformation
+from rcp_runner.stats.tallies import Floats, Mask
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import UNKNOWN_SEAT, PairRow, PendingRow, SeatingRow
 from rcp_runner.store.side import read_side, side_digest
@@ -80,14 +83,24 @@ class Snapshot:
             numbered={},
         )
 
+    def column(self, name: str) -> Floats:
+        """One numeric field of every pair. There may be a million, so analysis works on these."""
+        values = map(attrgetter(name), self.pairs)
+        return np.fromiter(values, float, len(self.pairs))
+
+    @cached_property
+    def contending(self) -> Mask:
+        """For each pair, whether it is a contender."""
+        return np.fromiter(map(self.is_contender, self.pairs), bool, len(self.pairs))
+
     @cached_property
     def contenders(self) -> list[PairRow]:
-        """The pairs that the last run selected and could play; before any run, those imported."""
-        return [row for row in self.pairs if self.is_contender(row)]
+        return list(compress(self.pairs, self.contending.tolist()))
 
     def is_contender(self, row: PairRow) -> bool:
+        """Whether the last run selected it and could play it; before any run, if it has results."""
         if not self.has_run:
-            return bool(row.matches)
+            return row.matches > 0
         # Until the adapter has been asked, results are the only sign that a pair can be played.
         return bool(row.selected and (row.matches if row.playable is None else row.playable))
 
@@ -110,7 +123,7 @@ class Snapshot:
     @cached_property
     def question(self) -> str:
         """A digest of what is asked and of whom. Answers to different ones do not compare."""
-        selected = [row.id for row in self.pairs if row.selected or not self.has_run]
+        selected = self.column("id")[self.column("selected") >= self.has_run]
         return _digest([self.config.goal, self.config.tournament], selected)
 
     @cached_property
@@ -118,14 +131,15 @@ class Snapshot:
         """A digest of all that an answer depends on, but for matches played since."""
         config = self.config
         method = [version("rcp-runner"), config.allocator_in_use(), config.seed, config.margin]
-        standing = [(row.id, row.set_aside, row.matches - row.played) for row in self.contenders]
+        imported = self.column("matches") - self.column("played")
+        standing = [self.contending, self.column("set_aside"), imported]
         return _digest([self.question, *method, self.withdrawals, self.side_digest], standing)
 
     @cached_property
     def results(self) -> str:
         """A digest of the evidence."""
-        sums = [(row.id, row.matches, row.total, row.squares) for row in self.pairs]
-        return _digest(sorted(self.missing.items()), np.round(np.array(sums, float), 6))
+        sums = [self.column(name) for name in ("matches", "total", "squares")]
+        return _digest(sorted(self.missing.items()), np.round(sums, 6))
 
     def inform(self, allocator: AllocatorBase, active: list[PairRow]) -> None:
         """Give a new allocator all the evidence, with the pairs that are not `active` retired."""

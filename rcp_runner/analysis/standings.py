@@ -58,9 +58,9 @@ class PairResults:
     def __init__(self, snapshot: Snapshot, assessment: Assessment) -> None:
         self._snapshot, self._assessment = snapshot, assessment
         rows, judgement = snapshot.pairs, assessment.judgement
-        ids = np.array([row.id for row in rows], np.intp)
-        self.matches = np.array([row.matches for row in rows], float)
-        means = np.array([row.total for row in rows], float) / np.maximum(self.matches, 1)
+        ids = snapshot.column("id")
+        self.matches = snapshot.column("matches")
+        means = snapshot.column("total") / np.maximum(self.matches, 1)
         weights = self.matches.copy()
         if scores := field_scores(snapshot):
             scored = ids.searchsorted(list(scores))
@@ -80,13 +80,26 @@ class PairResults:
         differences = (judgement.difference, judgement.difference_lower, judgement.difference_upper)
         self._differences = np.array(list(map(by_row, differences)))
 
-    def ranked(self, places: Ints) -> Ints:
-        """The answer first, then the other pairs from the most promising down."""
-        by_mean = np.where(self.matches[places] > 0, self.means[places], -1)
-        merit = by_mean if self._assessment.by_mean else np.nan_to_num(self.estimates[places])
-        has_results = self.matches[places] > 0
-        keys = (self.matches[places], merit, has_results, self.chosen[places])
-        return places[np.lexsort([-key.astype(float) for key in keys])]
+    def by_game(self) -> dict[str, Ints]:
+        """The places of each game's pairs: the answer, then from the most promising down."""
+        snapshot, has_results = self._snapshot, self.matches > 0
+        is_set_aside = snapshot.column("selected") * snapshot.column("set_aside") > 0
+        shown = np.flatnonzero(snapshot.contending | is_set_aside)
+        names, games = numbered(snapshot.pairs[place].game for place in shown.tolist())
+        merit = self.means if self._assessment.by_mean else np.nan_to_num(self.estimates)
+        keys = [
+            -key[shown].astype(float) for key in (self.matches, merit, has_results, self.chosen)
+        ]
+        ranked = shown[np.lexsort([*keys, games])]
+        return dict(zip(names, np.split(ranked, np.bincount(games).cumsum()), strict=False))
+
+    def level_with_first(self, places: Ints, margin: float | None) -> list[str]:
+        """The agents with the first one's mean or, given a `margin`, an estimate that close."""
+        level = (self.means[places] == self.means[places[0]]) & (self.matches[places] > 0)
+        if margin is not None:
+            level |= abs(self.estimates[places] - self.estimates[places[0]]) <= margin
+        level[0] = True
+        return [self._snapshot.pairs[place].agent for place in places[level].tolist()]
 
     def at(self, places: Iterable[int]) -> list[PairResult]:
         return [self._result(place) for place in places]
@@ -104,7 +117,7 @@ class PairResults:
             forfeits=row.forfeits,
             mean_cost=row.cost_total / row.costed if row.costed else None,
             set_aside=bool(row.set_aside),
-            contender=self._snapshot.is_contender(row),
+            contender=self._snapshot.contending.item(place),
             chosen=self.chosen.item(place),
             estimate=known(self.estimates.item(place)),
             chance=known(self._chances.item(place)),
@@ -144,6 +157,12 @@ class Standing:
         """The first of the answer."""
         return self.answer[0] if self.answer else None
 
+    def level_with_best(self, margin: float) -> list[str]:
+        """The pick, and the agents that the results do not tell from it."""
+        return self._results.level_with_first(
+            self._places, margin if self.verdict == "tied" else None
+        )
+
     @cached_property
     def runner_up(self) -> PairResult | None:
         """The first outside the answer, if it has results."""
@@ -153,17 +172,14 @@ class Standing:
 
 def standings(snapshot: Snapshot, assessment: Assessment, results: PairResults) -> list[Standing]:
     """By name."""
-    places: dict[str, list[int]] = {}
-    for place, row in enumerate(snapshot.pairs):
-        if snapshot.is_contender(row) or (row.selected and row.set_aside):
-            places.setdefault(row.game, []).append(place)
+    places = results.by_game()
     numbers = {game: number for number, game in enumerate(assessment.games)}
     caveats = caveats_by_game(snapshot, assessment)
     certified, judgement = certified_games(snapshot, assessment), assessment.judgement
     may_be_empty = snapshot.config.goal.startswith("beats")
 
     def standing(game: str) -> Standing:
-        ranked = results.ranked(np.array(places[game]))
+        ranked = places[game]
         has_answer = results.chosen[ranked].any() or (
             may_be_empty and results.matches[ranked].any()
         )
@@ -187,6 +203,13 @@ def standings(snapshot: Snapshot, assessment: Assessment, results: PairResults) 
         )
 
     return [standing(game) for game in sorted(places, key=str.casefold)]
+
+
+def numbered(names: Iterable[str]) -> tuple[list[str], Ints]:
+    """The distinct names in order, and each one's number among them."""
+    numbers: dict[str, int] = {}
+    codes = np.fromiter((numbers.setdefault(name, len(numbers)) for name in names), np.intp)
+    return list(numbers), codes
 
 
 def known(value: float) -> float | None:

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rcp_runner.analysis.agents import AgentResult, rank_agents
 from rcp_runner.analysis.assessment import Assessment, current_assessment, mean_regret, rule_is_met
 from rcp_runner.analysis.picks import KeptPicks
@@ -82,9 +84,8 @@ class Status:
     @cached_property
     def unjudged(self) -> list[PairResult]:
         """The pairs that have results but are no contenders."""
-        is_contender = self.snapshot.is_contender
-        places = (n for n, row in enumerate(self.pairs) if row.matches and not is_contender(row))
-        return self._results.at(places)
+        has_results = self._results.matches > 0
+        return self._results.at(np.flatnonzero(has_results & ~self.snapshot.contending).tolist())
 
     @property
     def skipped(self) -> int:

@@ -8,7 +8,11 @@ from rcp_runner.support.wording import some_of
 
 
 def warnings(status: Status) -> Iterator[str]:
-    if slow := [f"{p.agent} in {p.game} ({overrun(p):,.0f}x)" for p in status.pairs if overrun(p)]:
+    if slow := [
+        f"{p.agent} in {p.game} ({overrun(p):,.0f}x)"
+        for p in status.pairs
+        if p.overrun and overrun(p)
+    ]:
         yield f"Some moves took many times their limit, which nothing enforces: {some_of(slow)}."
     for host in status.hosts:
         if host.is_starved:

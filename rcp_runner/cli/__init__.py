@@ -1,6 +1,7 @@
 """The `rcp-run` command line. Each subcommand is a module here that offers a `command`."""
 
 import contextlib
+import gc
 import logging
 import sys
 
@@ -20,6 +21,8 @@ class _Console(logging.Handler):
 
 
 def main() -> None:
+    # A large campaign is a million small tuples, and the usual threshold scans them many times.
+    gc.set_threshold(100_000)
     for package in ("rcp_runner", "rcp_plugins"):
         logger = logging.getLogger(package)
         logger.addHandler(_Console())
