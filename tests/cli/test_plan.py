@@ -14,7 +14,7 @@ def test_a_new_campaign_is_sized_and_told_how_to_measure_its_cost(rcp, tmp_path)
     plan = json.loads(rcp("plan", *flags, "--matches", 500, "--json").stdout)
     assert (plan["games"], plan["agents"], plan["pairs"]) == (2, 2, 3)
     assert (plan["matches"], plan["seconds"]) == (500, None)
-    advice = rcp("plan", *flags, "--until-confident", "--epsilon", 0.01).stdout.splitlines()[-1]
+    advice = rcp("plan", *flags).stdout.splitlines()[-1]
     assert contents(tmp_path) == {}
     rcp(*shlex.split(advice)[1:])
     assert count(tmp_path / "toy") == 100
