@@ -65,8 +65,7 @@ class Bench:
     def agents_of(self, game: str) -> list[str]:
         """Those that can play `game`. In a tournament, none unless two can play each other."""
         if game not in self._playable:
-            suits = not self.spec.tournament or self.worker.is_two_player(game)
-            agents = self.worker.survey(game, self.chosen["agent"]) if suits else []
+            agents = self.worker.survey(game, self.chosen["agent"])
             self._playable[game] = [] if self.spec.tournament and len(agents) < 2 else agents
         return self._playable[game]
 

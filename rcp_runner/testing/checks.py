@@ -10,6 +10,7 @@ from typing import Any
 
 from rcp_runner.config.plan import Request, make_plan
 from rcp_runner.contracts.adapter import Match
+from rcp_runner.run.game_sets import games_where
 from rcp_runner.support.errors import BadReward, RcpError
 from rcp_runner.support.wording import counted
 from rcp_runner.testing import resources
@@ -92,6 +93,7 @@ class _Checks:
                 raise RcpError(f"There are no {kind}s: {kind}s() must list at least one.")
             if strangers := sorted(set(chosen) - set(worker.recognise(kind, chosen))):
                 raise RcpError(f"default_{kind}s() gives {strangers[0]!r}, which {kind}s() lacks.")
+        self._bench.chosen["game"] = games_where(worker, self._plan, self._bench.chosen["game"])
         if not self._bench.can_play():
             raise RcpError(
                 "A tournament needs a two-player game, and two agents that can play it."

@@ -1,5 +1,6 @@
 import re
 import textwrap
+from itertools import islice
 
 import psutil
 import pytest
@@ -217,3 +218,10 @@ def test_chance_that_follows_the_asking_side_is_unbiased_so_only_a_warning(plugi
 def test_a_pattern_in_a_config_file_chooses_games(plugin, tmp_path):
     (config := tmp_path / "study.yaml").write_text('games: ["g*"]')
     assert steps_of(plugin("pass"), 2, config)["listing"].message == "1 game, 2 agents"
+
+
+def test_where_and_sweeps_choose_what_is_checked(plugin):
+    body = "def quick_features(_, game): return {'size': len(game)}\ndef check_agent(*_): pass"
+    flags = {"plugins": [plugin(body)], "where": ["size=3"], "sweeps": ["ann:depth=1|2|3"]}
+    _, listing = islice(run_checks(Request({"framework": "toy", **flags})), 2)
+    assert listing.message == "1 game, 3 agents"

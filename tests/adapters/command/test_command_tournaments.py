@@ -103,3 +103,18 @@ def test_between_perfect_nim_players_the_pile_and_the_seat_decide(make, pile, wi
         for seat in (0, 1):
             match = Match(pile, "perfect", seed, number=0, opponent="perfect", seat=seat)
             assert adapter.play(match).reward == (seat == winning_seat)
+
+
+def test_a_sweep_reaches_the_program_as_plain_names_in_both_seats(rcp, tmp_path):
+    (tmp_path / "play.sh").write_text('echo "$1 $2" >> seen; echo 1')
+    flags = ["--sweep", "bot:depth=1|2,w=0.5", "--game", "g", "--matches", 2, "--workers", 1]
+    rcp(
+        "--framework",
+        "command",
+        "--set",
+        "command=sh play.sh {agent} {opponent}",
+        "--tournament",
+        *flags,
+    )
+    one, two = "bot:depth=1,w=0.5", "bot:depth=2,w=0.5"
+    assert set((tmp_path / "seen").read_text().splitlines()) == {f"{one} {two}", f"{two} {one}"}
