@@ -1,5 +1,6 @@
 """GVGAI's own games and agents, and users' own games, on the real engine."""
 
+import re
 import shutil
 
 import pytest
@@ -186,4 +187,5 @@ def test_the_configs_name_real_games_and_agents(worker, pytestconfig, name, game
 
 def test_the_adapter_passes_its_check(folder, rcp):
     options = ["--game", "camelRace", "--agent", "doNothing", "--matches", 2]
-    assert "gvgai passed" in rcp("adapter", "check", "gvgai", *options, env=quick_java()).stdout
+    checked = rcp("adapter", "check", "gvgai", *options, env=quick_java(), timeout=600)
+    assert re.search(r"(?s)ok +features.*ok +records.*ok +tournament.*gvgai passed", checked.stdout)
