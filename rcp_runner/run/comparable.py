@@ -31,7 +31,7 @@ def refuse_other_question(reader: CampaignReader, config: Config) -> None:
         )
         raise SetupError(
             f"The results in {reader.folder} are {theirs}, and the two kinds never mix. "
-            f"{remedy} --tournament, or {_NEW_FOLDER} and learn from this one with --learn-from."
+            f"{remedy} --tournament, or {_NEW_FOLDER}."
         )
     if reader.has_run() and reader.has_played():
         before, now = (each.model_dump(include=QUESTION) for each in (reader.config(), config))

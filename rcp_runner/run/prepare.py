@@ -98,6 +98,10 @@ def _check_question(config: Config, agents: list[str]) -> None:
     parse_goal(config.goal).check({"": agents})
     if config.tournament and len(agents) < 2:
         raise SetupError("A tournament needs at least two agents. Add one with --agent.")
+    if config.tournament and (config.features or config.learn_from):
+        raise SetupError(
+            "A tournament learns only from its own matches. Leave out --features and --learn-from."
+        )
     if config.versus and len(agents) != 2:
         raise SetupError(
             f"--versus compares one agent with {config.versus}, and this campaign has "

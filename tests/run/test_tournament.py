@@ -84,6 +84,9 @@ def test_what_cannot_be_a_tournament_is_refused_by_name(tmp_path):
         tournament(tmp_path / "c", allocator="rcp")
     with pytest.raises(SetupError, match="at least two agents"):
         tournament(tmp_path / "c", agents="p0.5")
+    (tmp_path / "old.csv").write_text("game,agent,mean\ngo,p0.1,0.5\ngo,p0.9,0.5\n")
+    with pytest.raises(SetupError, match="learns only from its own matches"):
+        tournament(tmp_path / "c", learn_from=tmp_path / "old.csv")
     assert not (tmp_path / "c").exists()
     fixed = run_toy(tmp_path / "c", matches=2)
     with pytest.raises(SetupError, match="tournament"):
