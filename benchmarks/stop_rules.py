@@ -1,6 +1,6 @@
-"""Check the regret estimate against the truth, and the guarantee's cost and error rate.
+"""Check where --until-regret stops, and the guarantee's cost and error rate.
 
-    python -m benchmarks.stop_rules DATA [--only estimate|cost|errors]
+    python -m benchmarks.stop_rules DATA [--only openings|cost|errors]
 
 DATA is a folder with gvgai.csv, ludii-heuristics.csv and ludii-matches.csv: see
 docs/benchmarks.md.
@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.tables import real_table, table_of
 from rcp_runner import Tally, make_allocator
+from rcp_runner.contracts.judgement import judge
 
 # Rivals a hair more than epsilon below the best are the likeliest to be certified by mistake.
 HARD_TABLES = {
@@ -22,6 +23,43 @@ HARD_TABLES = {
     "three games, near 0, a half and 1": [[0.201, 0, 0], [0.6, 0.399, 0.6], [1, 0.799, 0.799]],
 }
 HARD_EPSILON = 0.2
+# The rewards that every agent gets on the first of five levels, which take turns.
+OPENINGS = {"none": (), "won": (1,), "lost": (0,), "drawn": (0.5,), "two won": (1, 1)}
+LEVELS, TARGET = 5, 0.02
+
+
+class Levels:
+    """A campaign of 30 games. On the other levels, each has agents of 0.1 to 0.4 and one of 0.9."""
+
+    def __init__(self, opening, spec, seed):
+        self._opening, self._rng = opening, np.random.default_rng(seed)
+        self._table = table_of(self._rng.permuted([[0.1, 0.2, 0.3, 0.4, 0.9]] * 30, axis=1))
+        self._allocator = make_allocator(spec, self._table.agents, seed)
+
+    def after(self, matches):
+        """The judgement and the true regret."""
+        allocator, table, opening = self._allocator, self._table, self._opening
+        while allocator.tallies.matches < matches:
+            pair = allocator.ask()
+            level = int(allocator.tallies.count[table.numbers[pair]]) % LEVELS
+            won = self._rng.random() < table.means[table.numbers[pair]]
+            allocator.tell(*pair, opening[level] if level < len(opening) else float(won))
+        regret, _ = table.judge(allocator.best())
+        return judge(allocator, 0.05), regret * (1 - len(opening) / LEVELS)
+
+
+def openings(data, runs=3):
+    print(f"| Opening | Allocator | Matches to {TARGET} | True regret |\n|---|---|--:|--:|")
+    for name, opening in OPENINGS.items():
+        for spec in ("rcp", "pooled"):
+            ends = []
+            for seed in range(runs):
+                campaign, matches = Levels(opening, spec, seed), 20
+                while (found := campaign.after(matches))[0].mean_regret() >= TARGET:
+                    matches = int(1.1 * matches)
+                ends.append((matches, found[1]))
+            matches, regret = np.mean(ends, axis=0)
+            print(f"| {name} | `{spec}` | {matches:,.0f} | {regret:.3f} |", flush=True)
 
 
 def play_until_confident(table, spec, seed, batch_share=0.0):
@@ -72,7 +110,7 @@ def errors(data, runs=300):
             print(f"| {name} | {delta} | {missed} of {runs} | {matches.mean():,.0f} |", flush=True)
 
 
-PARTS = {"cost": cost, "errors": errors}
+PARTS = {"openings": openings, "cost": cost, "errors": errors}
 
 
 @click.command(help=__doc__)

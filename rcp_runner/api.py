@@ -118,6 +118,14 @@ class Results:
         """Each agent's score against each other one that it has met in a tournament's games."""
         return self._summary("crosstable")
 
+    def predict(self, games: str | Iterable[str] = (), features: FilePath | None = None) -> Table:
+        """An agent for each of `games`, which need have no matches, as `rcp-run predict` gives."""
+        from rcp_runner.analysis.predictions import predict
+
+        named = [games] if isinstance(games, str) else list(games)
+        found = predict(self.folder, named, Path(features) if features else None)
+        return [prediction._asdict() for prediction in found]
+
     def _summary(self, table: str) -> Table:
         from rcp_runner.report.summary_exports import SUMMARIES
 

@@ -71,19 +71,15 @@ class Pooled(IndexAllocator):
     def estimates(self) -> Floats:
         """Posterior means. An unplayed pair has one too, once the campaign has any result."""
         tallies = self.tallies
-        estimates = np.full(len(tallies.pairs), -np.inf)
         if not (tallies.matches and tallies.active_pairs):
-            return estimates
+            return np.full(len(tallies.pairs), -np.inf)
         with one_thread():
             model = self._model
             stale = self._refit or tallies.matches > self._refit_due
             if model is None or stale or model.factors.known_pairs < len(tallies.pairs):
                 # Not kept, so that looking never changes what is played.
                 model = fit(tallies, self.side)
-            for games in batches(tallies):
-                posterior = model.posterior(tallies, games)
-                estimates[posterior.evidence.pairs] = posterior.mean
-        return estimates
+            return model.means(tallies)
 
     def _costs_of(self, pairs: Ints) -> Floats:
         return np.ones(len(pairs))

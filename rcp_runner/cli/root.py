@@ -24,6 +24,7 @@ _SUBCOMMANDS = {
     "import": "import_",
     "void": "void",
     "match": "match",
+    "predict": "predict",
     "list": "list_",
     "replay": "replay",
     "adapter": "adapter",

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from rcp_runner.stats.model.level import LEVEL_SPREAD, fit_levels, level_games
 from rcp_runner.stats.model.openings import NEGLIGIBLE_DOUBT
 from rcp_runner.stats.model.posterior import Model, Posterior, batches, fit, one_thread
 from rcp_runner.stats.model.priors import EDGES, GRID
@@ -23,10 +24,13 @@ _Singles = NDArray[np.float32]
 
 _TOTAL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 300, 4000
 _POOL = 2**18
+_BATCHES_FOR_LEVELS = 25
 # Near 0 and 1, surprises come together: a game that beats one agent outright may beat all.
 _EXTREMES_TOGETHER = 1.3
 # The fit's own doubt of an agent's strength leaves out errors in its loadings and in the prior.
 _STRENGTH_WIDENING = 1.5
+# Where an allocator has chosen an agent's games, the rest are guessed, and guesses err together.
+_GUESSING_ERROR = 0.05
 # Quantiles are tabled at these scores, and interpolated between them.
 _FURTHEST_SCORE, _KNOTS = 4.0, 33
 _KNOT_CHANCES = np.array(
@@ -48,43 +52,58 @@ class Draws(NamedTuple):
     """Pairs by draws. A column, taken through all batches, is one draw of the whole campaign."""
 
 
-def draw_means(tallies: Tallies, side: SideInformation | None = None) -> Iterator[Draws]:
-    """Draws for every game that has an active pair. The same tallies give the same draws."""
-    if tallies.active_pairs:
-        with one_thread():
-            model = fit(tallies, side)
-        yield from draw_from(model, tallies, batches(tallies))
-
-
-def draw_from(model: Model, tallies: Tallies, batches: list[list[int]]) -> Iterator[Draws]:
-    """Draws for these batches of games, from a model that is already fitted."""
+def draw_means(
+    tallies: Tallies, side: SideInformation | None = None, games: list[int] | None = None
+) -> Iterator[Draws]:
+    """Draws for `games`, or all that have an active pair. The same tallies give the same draws."""
+    if not tallies.active_pairs:
+        return
     draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
-    sampler = _Sampler(model, draws)
-    for games in batches:
+    every = batches(tallies)
+    with one_thread():
+        model = fit(tallies, side)
+        some = every[:: 1 + len(every) // _BATCHES_FOR_LEVELS]
+        level_shares = fit_levels(model.posterior(tallies, batch) for batch in some)
+    sampler = _Sampler(_shared_errors(model, tallies), level_shares, draws)
+    for batch in batches(tallies, games):
         with one_thread():
-            drawn = sampler.draw(model.posterior(tallies, games))
+            drawn = sampler.draw(model.posterior(tallies, batch))
         yield drawn
+
+
+def _shared_errors(model: Model, tallies: Tallies) -> Floats:
+    """For each agent, the standard deviation of the error that all its predictions share."""
+    agent, count = tallies.agent_of[tallies.active], tallies.count[tallies.active]
+    pairs, matches, squares = (
+        np.bincount(agent, values, len(tallies.agents)) for values in (None, count, count**2)
+    )
+    unevenness = 1 - matches**2 / np.maximum(pairs * squares, 1)
+    fitted = _STRENGTH_WIDENING**2 * model.factors.strength_doubt[:-1]
+    errors: Floats = np.sqrt(fitted + _GUESSING_ERROR**2 * unevenness)
+    return errors
 
 
 class _Sampler:
     """Holds the random numbers that all batches share."""
 
-    def __init__(self, model: Model, draws: int) -> None:
+    def __init__(self, shared_errors: Floats, level_shares: Floats, draws: int) -> None:
         self._rng = np.random.default_rng(0)
         # Windows on one long run of normal numbers are far quicker to copy than to generate.
         self._windows = sliding_window_view(self._rng.standard_normal(_POOL, np.float32), draws)
-        self._strength_doubt = model.factors.strength_doubt
-        self._agent_windows = self._rng.integers(len(self._windows), size=len(self._strength_doubt))
+        self._shared_errors, self._level_shares = shared_errors, level_shares
+        self._agent_windows = self._rng.integers(len(self._windows), size=len(shared_errors))
         self._doubt_needed = (self._rng.permutation(draws) + 0.5) / draws
         """In a draw, pooling is unsound for the games whose doubt is above this."""
 
     def draw(self, posterior: Posterior) -> Draws:
+        """In each draw, a game follows the posterior, or is level, or has been misread."""
         evidence, mean = posterior.evidence, posterior.mean
         own = self._normals(len(mean))
-        of_agent = self._windows[self._agent_windows.take(evidence.agent, mode="clip")]
+        of_agent = self._windows[self._agent_windows[evidence.agent]]
         quantiles = _quantiles(posterior.pooled_mass) - posterior.grid_mean[:, None]
         quantiles = (mean[:, None] + quantiles * posterior.scale[:, None]).clip(0, 1)
         samples = _look_up(quantiles, self._scores(posterior, own, of_agent))
+        mean = self._make_level(samples, posterior, own)
         if posterior.doubt.max() >= NEGLIGIBLE_DOUBT:
             doubt, mass = posterior.doubt[evidence.game], posterior.lone_mass()
             some = self._doubt_needed < doubt.max()
@@ -100,6 +119,21 @@ class _Sampler:
             samples=samples.astype(float),
         )
 
+    def _make_level(self, samples: _Singles, posterior: Posterior, own: _Singles) -> Floats:
+        """Replace each game's share of level draws, and return the means as they then are."""
+        evidence = posterior.evidence
+        chances, commons = level_games(posterior, self._level_shares)
+        is_level = self._rng.random((len(chances), own.shape[1]), np.float32) < chances[:, None]
+        chance, common = chances[evidence.game], commons[evidence.game]
+        # A normal prior about the common mean, so that enough matches still part the agents.
+        heard = evidence.tosses / (evidence.tosses + common * (1 - common) / LEVEL_SPREAD**2)
+        centre = common + heard * (evidence.mean - common)
+        spread = LEVEL_SPREAD * np.sqrt(1 - heard)
+        rows = np.flatnonzero(is_level.any(axis=1)[evidence.game])
+        level = (centre[rows, None] + spread[rows, None] * own[rows]).clip(0, 1)
+        samples[rows] = np.where(is_level[evidence.game[rows]], level, samples[rows])
+        return posterior.mean + chance * (centre - posterior.mean)
+
     def _scores(self, posterior: Posterior, own: _Singles, of_agent: _Singles) -> _Singles:
         """Pairs by draws, each standard normal: the pair's own part, its agent's and its game's.
 
@@ -113,8 +147,7 @@ class _Sampler:
         on_traits = np.einsum("pf,pfk->pk", prediction.loadings, roots) * exposure[:, None]
         on_extremes = _EXTREMES_TOGETHER * (1 - 2 * posterior.mean) ** 4
         on_game = np.column_stack([on_traits, on_extremes])
-        strength_doubt = self._strength_doubt.take(evidence.agent, mode="clip")
-        on_agent = _STRENGTH_WIDENING * exposure * np.sqrt(strength_doubt)
+        on_agent = exposure * self._shared_errors[evidence.agent]
         size = np.sqrt(1 + on_agent**2 + (on_game**2).sum(axis=1))
 
         pairs, parts = on_game.shape

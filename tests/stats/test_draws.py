@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.tables import independent_means, real_table
+from benchmarks.calibration import Counts, check
+from benchmarks.stop_rules import OPENINGS, Levels
+from benchmarks.tables import awkward_means, independent_means, real_table, table_of
 from rcp_runner import Tally, make_allocator
 from rcp_runner.contracts.judgement import judge
 from rcp_runner.replay.trial import Protocol, replay_run
+from rcp_runner.stats.draws import draw_means
 
 
 def loaded(results, spec="rcp"):
@@ -55,3 +58,67 @@ def test_the_estimate_is_near_the_truth_from_three_matches_a_pair(request, name,
     ends = [end for run in range(2) for end in replay_run(table, spec, protocol, run)]
     estimate = np.mean([judge(end.allocator, 0.05).mean_regret() for end in ends])
     assert 1 / 1.5 < estimate / np.mean([end.regret for end in ends]) < 1.5
+
+
+@pytest.mark.parametrize("spec", ["uniform", "rcp", "pooled"])
+@pytest.mark.parametrize("opening", [name for name, rewards in OPENINGS.items() if rewards])
+def test_levels_that_end_alike_for_everyone_earn_no_confidence(opening, spec):
+    campaign = Levels(OPENINGS[opening], spec, seed=1)
+    for matches in (30, 110, 200, 300):
+        judgement, truth = campaign.after(matches)
+        assert judgement.mean_regret() > max(0.02, truth / 3)
+        assert judgement.chance.mean() < 0.8
+
+
+def test_games_that_everyone_truly_wins_are_settled_in_the_end():
+    results = {str(game): dict.fromkeys("abcde", (12, 12)) for game in range(30)}
+    assert judge(loaded(results), 0.05).mean_regret() < 0.01
+
+
+def test_three_of_five_each_is_little_better_than_a_toss_up():
+    judgement = judge(loaded({"game": {"a": (3, 5), "b": (3, 5)}}), 0.05)
+    first, second = np.random.default_rng(0).beta(4, 3, (2, 100_000))
+    assert judgement.chance[0] == pytest.approx(np.mean(second - first <= 0.05), abs=0.06)
+    assert not judgement.tied[0]
+
+
+def test_a_lone_agent_is_surely_best_and_its_mean_is_not_sure():
+    judgement = judge(loaded({"game": {"a": (0, 2)}}), 0.05)
+    assert (judgement.chance[0], judgement.regret[0]) == (1, 0)
+    assert judgement.agent_lower[0] < 0.05 < 0.5 < judgement.agent_upper[0]
+
+
+def test_a_retired_agent_has_no_draws_but_shows_which_game_is_easy():
+    ease = np.linspace(0.1, 0.9, 20)
+    results = {str(g): dict.fromkeys("abc", (50 * p, 50)) for g, p in enumerate(ease)}
+    results |= {"easy": {"a": (0, 0), "b": (45, 50)}, "hard": {"a": (0, 0), "b": (5, 50)}}
+    allocator = loaded(results)
+    for game in results:
+        allocator.retire(game, "b")
+    (draws,) = draw_means(allocator.tallies)
+    means = dict(zip((allocator.tallies.pairs[p] for p in draws.pairs), draws.mean, strict=True))
+    assert {agent for _, agent in means} == {"a", "c"}
+    assert means["easy", "a"] > 0.65 > 0.35 > means["hard", "a"]
+
+
+def test_an_unplayed_agent_stays_unknown_however_many_games_there_are():
+    rng = np.random.default_rng(0)
+    results = {str(g): {"old": (rng.binomial(20, 0.5), 20), "new": (0, 0)} for g in range(1500)}
+    judgement = judge(loaded(results), 0.05)
+    old, new = judgement.agent_upper - judgement.agent_lower
+    assert old < 0.03 < 0.15 < new
+
+
+def test_chances_and_intervals_come_true_on_awkward_tables():
+    rng, counts = np.random.default_rng(0), []
+    for means in awkward_means(5, games=120).values():
+        table = table_of(means)
+        allocator = make_allocator("uniform", table.agents, seed=1)
+        for pair, wins in zip(table.pairs, rng.binomial(20, table.means), strict=True):
+            allocator.load(*pair, Tally(20, wins, wins))
+        counts.append(check(allocator, table.means))
+        assert abs(counts[-1].stated - counts[-1].right) < 0.1 * len(means)
+    total = Counts.total(counts)
+    assert abs(total.stated - total.right) < 0.05 * total.games
+    assert total.sure_and_right >= 0.95 * total.sure > 100
+    assert total.covered >= 0.85 * total.agents

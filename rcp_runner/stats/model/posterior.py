@@ -48,6 +48,8 @@ class Posterior(NamedTuple):
     """If pooling is sound. The means are this one's, so doubt widens and never reorders."""
     doubt: Floats
     """For each game, the chance that it is not."""
+    foreseen: Floats
+    """The likelihood of the pair's results, averaged over its prior."""
     grid_mean: Floats
     scale: Floats
     mean: Floats
@@ -88,7 +90,8 @@ class Model(NamedTuple):
             prediction = Prediction._make(column[active] for column in prediction)
         mass = priors_for(self.priors, prediction.mean)
         mass *= likelihood(evidence.mean, evidence.tosses)
-        mass /= mass.sum(axis=1, keepdims=True)
+        foreseen = mass.sum(axis=1)
+        mass /= foreseen[:, None]
         grid_mean = mass @ GRID
         share = MOST_TOSSES / np.maximum(evidence.tosses, MOST_TOSSES)
         return Posterior(
@@ -96,10 +99,19 @@ class Model(NamedTuple):
             prediction=prediction,
             pooled_mass=mass,
             doubt=doubt,
+            foreseen=foreseen,
             grid_mean=grid_mean,
             scale=np.sqrt(share),
             mean=evidence.mean + (grid_mean - evidence.mean) * share,
         )
+
+    def means(self, tallies: Tallies) -> Floats:
+        """Every pair's posterior mean, or minus infinity if it is retired."""
+        means = np.full(len(tallies.pairs), -np.inf)
+        for games in batches(tallies):
+            posterior = self.posterior(tallies, games)
+            means[posterior.evidence.pairs] = posterior.mean
+        return means
 
 
 def fit(tallies: Tallies, side: SideInformation | None = None) -> Model:
@@ -133,10 +145,10 @@ def fit_in_steps(tallies: Tallies, side: SideInformation | None = None) -> Steps
     )
 
 
-def batches(tallies: Tallies) -> list[list[int]]:
-    """The games that have active pairs, in lists of a convenient size."""
-    games = _active_games(tallies)
-    size = max(_BATCH_PAIRS * len(games) // max(tallies.active_pairs, 1), 1)
+def batches(tallies: Tallies, games: list[int] | None = None) -> list[list[int]]:
+    """`games`, or all that have active pairs, in lists of a convenient size."""
+    games = _active_games(tallies) if games is None else games
+    size = max(_BATCH_PAIRS * tallies.active_games // max(tallies.active_pairs, 1), 1)
     return [games[start : start + size] for start in range(0, len(games), size)]
 
 

@@ -1,0 +1,123 @@
+"""Picks an agent for games that a campaign has not played."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rcp_runner.analysis.lessons import tallies_of
+from rcp_runner.analysis.snapshot import Snapshot, by_game
+from rcp_runner.config.plan import Request, make_plan
+from rcp_runner.stats.prediction import Prediction, predictions
+from rcp_runner.stats.side import Feature, SideInformation
+from rcp_runner.store.reader import CampaignReader
+from rcp_runner.support.errors import RcpError, SetupError, unknown_name
+from rcp_runner.support.wording import some_of
+from rcp_runner.tables.names import match_names, respell
+from rcp_runner.tables.side import read_features
+from rcp_runner.workers.worker import Worker
+
+log = logging.getLogger(__name__)
+
+_DIGITS = 4
+
+
+@dataclass
+class _Examined:
+    """What the adapter says of the games that it knows, by the names that it was asked."""
+
+    agents: dict[str, list[str]] = field(default_factory=dict)
+    features: dict[str, Mapping[str, Feature]] = field(default_factory=dict)
+    offered: list[str] = field(default_factory=list)
+
+
+def predict(folder: Path, named: list[str], file: Path | None) -> list[Prediction]:
+    """For the games `named`, or else for those with no match in `file`, or else in the campaign."""
+    with CampaignReader(folder) as reader:
+        snapshot, home = Snapshot.of(reader), Path(reader.meta("folder") or ".")
+    if snapshot.config.tournament:
+        raise SetupError(f"{folder} is a tournament, whose model does not learn from features.")
+    if not (snapshot.matches and snapshot.contenders):
+        raise SetupError(f"{folder} has no results to predict from. Play or import some first.")
+    own = {game: [row.agent for row in rows] for game, rows in by_game(snapshot.contenders).items()}
+    played = {row.game for row in snapshot.pairs if row.matches}
+    features = dict(snapshot.side.features)
+    known = [*dict.fromkeys([*(row.game for row in snapshot.pairs), *features])]
+    given = respell(read_features(file), known) if file else {}
+    known += given
+    games = _wanted(named, known, given or [*own, *features], played)
+
+    agents = list(dict.fromkeys(row.agent for row in snapshot.contenders))
+    examined = _examine(snapshot, home, [game for game in games if game not in own], agents)
+    if unknown := set(games).difference(known, examined.agents):
+        remedy = "Describe a new game with --features."
+        raise SetupError(f"{unknown_name('game', min(unknown), known + examined.offered)} {remedy}")
+    for game in {*examined.features, *given}:
+        layers = (examined.features, features, given)  # Later ones override earlier ones.
+        features[game] = {k: v for layer in layers for k, v in layer.get(game, {}).items()}
+    _warn_of_featureless([game for game in games if game not in played], features, played)
+
+    playing = {game: own.get(game) or examined.agents.get(game, agents) for game in games}
+    if unplayable := [game for game in games if not playing[game]]:
+        log.warning("Left out, since none of the agents can play them: %s.", some_of(unplayable))
+    found = predictions(
+        tallies_of(snapshot),
+        SideInformation(features, snapshot.side.earlier),
+        {game: able for game, able in playing.items() if able},
+        snapshot.config.margin,
+    )
+    return [
+        each._replace(estimate=round(each.estimate, _DIGITS), chance=round(each.chance, _DIGITS))
+        for each in found
+    ]
+
+
+def _wanted(
+    named: list[str], known: list[str], listed: Iterable[str], played: set[str]
+) -> list[str]:
+    if named:
+        spellings = match_names(named, known)
+        return list(dict.fromkeys(spellings.get(name, name) for name in named))
+    if games := [game for game in dict.fromkeys(listed) if game not in played]:
+        return games
+    raise SetupError("All of these games have matches. Give others with --game or --features.")
+
+
+def _examine(snapshot: Snapshot, home: Path, games: list[str], agents: list[str]) -> _Examined:
+    examined = _Examined()
+    if not (games and snapshot.has_run):
+        return examined
+    try:
+        with Worker(make_plan(Request(), snapshot.config, home).spec, warm=False) as worker:
+            examined.offered = worker.offered("game")
+            spellings = {game: game for game in games} | match_names(games, examined.offered)
+            accepted = set(worker.recognise("game", spellings.values()))
+            for game, spelling in spellings.items():
+                if spelling in accepted:
+                    _examine_game(worker, examined, game, spelling, agents)
+    except RcpError as error:
+        log.warning("The adapter cannot be asked, so any agent may be picked: %s", error)
+    return examined
+
+
+def _examine_game(
+    worker: Worker, examined: _Examined, game: str, spelling: str, agents: list[str]
+) -> None:
+    examined.agents[game] = agents
+    try:
+        examined.agents[game] = worker.survey(spelling, agents)
+        examined.features[game] = worker.features(spelling)
+    except RcpError as error:
+        log.warning("%s cannot be examined: %s", game, error)
+
+
+def _warn_of_featureless(
+    games: list[str], features: Mapping[str, Mapping[str, Feature]], played: set[str]
+) -> None:
+    learned = set().union(*(features.get(game, ()) for game in played))
+    if blind := [game for game in games if learned.isdisjoint(features.get(game, ()))]:
+        log.warning(
+            "These have no feature in common with the played games, so features cannot guide "
+            "their picks: %s. Give --features a table of both.",
+            some_of(blind),
+        )

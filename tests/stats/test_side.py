@@ -1,0 +1,119 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from benchmarks.tables import featured_means, table_of
+from rcp_runner import Tally, make_allocator
+from rcp_runner.stats.lessons import lessons, parameter_effects, portfolio_worth
+from rcp_runner.stats.model.kernel import _STRENGTHS, regress
+
+MEANS, FEATURES = featured_means(1)
+TABLE = table_of(MEANS)
+SHUFFLED = dict(
+    zip(FEATURES, np.random.default_rng(0).permutation([*FEATURES.values()]), strict=True)
+)
+
+
+def as_table(means):
+    return {
+        f"game {g}": {f"agent {a}": m for a, m in enumerate(row)} for g, row in enumerate(means)
+    }
+
+
+def played(matches, games=TABLE.agents, **side):
+    rng, allocator = np.random.default_rng(0), make_allocator("pooled", TABLE.agents, 1, **side)
+    for pair, wins in zip(TABLE.pairs, rng.binomial(matches, TABLE.means), strict=True):
+        if pair[0] in games:
+            allocator.load(*pair, Tally(matches, wins, wins))
+    return allocator
+
+
+def regret(allocator):
+    return TABLE.judge(allocator.best())[0]
+
+
+@pytest.mark.parametrize("rows", [6, 40])
+def test_a_row_is_predicted_as_by_a_regression_that_never_saw_it(rows):
+    rng = np.random.default_rng(0)
+    basis, values, weights = rng.normal(size=(rows, 10)), rng.normal(size=rows), rng.random(rows)
+    kernel = basis @ basis.T * _STRENGTHS[3]
+    others = np.linalg.solve(kernel[1:, 1:] + np.diag(1 / weights[1:]), values[1:])
+    found = regress(basis, values, weights, variance=1).left_out[0, 3]
+    assert found == pytest.approx(kernel[0, 1:] @ others)
+
+
+def test_two_features_among_many_idle_ones_cut_the_regret_and_shuffled_ones_do_no_harm():
+    plain = regret(played(3))
+    assert regret(played(3, features=FEATURES)) < 0.6 * plain
+    assert regret(played(3, features=SHUFFLED)) < 1.15 * plain
+
+
+def test_only_true_features_are_trusted():
+    true, false = (played(10, features=features) for features in (FEATURES, SHUFFLED))
+    assert lessons(true.tallies, true.side).features > 0.4
+    assert lessons(false.tallies, false.side).features < 0.05
+
+
+@pytest.mark.parametrize(
+    ("earlier", "slope"),
+    [(MEANS, 1), (1 - MEANS, -1), (np.random.default_rng(0).random(MEANS.shape), 0)],
+    ids=["same", "upside down", "unrelated"],
+)
+def test_trust_in_an_earlier_table_is_learned_and_it_adds_no_match(earlier, slope):
+    allocator = played(5, earlier=[as_table(earlier)])
+    (trust,) = lessons(allocator.tallies, allocator.side).earlier
+    assert trust.lower - 0.03 < slope < trust.upper + 0.03 < trust.lower + 0.3
+    assert trust.pairs == MEANS.size == allocator.tallies.matches / 5
+    assert regret(allocator) < (0.3 if slope else 1.15) * regret(played(5))
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        {"features": {"game 0": {"size": 1}}},
+        {"features": {game: {"same": 1, "gap": None, "name": game} for game in FEATURES}},
+        {"features": {"game 0": {"x": "a"}, "game 1": {"x": 2.0}, "game 2": {"x": float("nan")}}},
+        {"features": {"elsewhere": {"size": 1}}, "earlier": [{}, {"elsewhere": {"a": 1}}]},
+        {"features": FEATURES, "earlier": [{"game 0": {"stranger": 0.5}}]},
+        {"earlier": [as_table(np.ones(MEANS.shape))]},
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_scanty_side_information_leaves_the_estimates_sound(side):
+    assert played(0, **side).ask() in TABLE.pairs
+    allocator = played(20, **side)
+    assert np.abs(allocator.estimates() - TABLE.means).mean() < 0.08
+
+
+def test_the_worth_of_a_portfolio_is_what_it_earns_on_unplayed_games():
+    seen = played(100, features=FEATURES)
+    worth = portfolio_worth(seen.tallies, seen.side)
+    picks = played(100, games=list(FEATURES)[50:], features=FEATURES).best()
+    earned = np.mean([MEANS[game, int(picks[f"game {game}"][-1])] for game in range(50)])
+    assert worth.known - worth.predicted == pytest.approx(
+        MEANS[:50].max(1).mean() - earned, abs=0.02
+    )
+    assert worth.single == pytest.approx(MEANS.mean(axis=0).max(), abs=0.01)
+    assert worth.predicted > worth.single + 0.05
+    blind = played(100, features=SHUFFLED)
+    assert portfolio_worth(blind.tallies, blind.side).predicted < worth.single + 0.02
+
+
+def test_a_sweep_shows_what_each_parameter_does_and_predicts_an_unplayed_variant():
+    truth = {
+        f"mcts:c={c},idle={idle},playout={playout}": 0.2 + 0.1 * c + 0.2 * (playout == "mast")
+        for c, idle, playout in product(range(4), range(3), ("mast", "random"))
+    }
+    unplayed = ["mcts:c=0,idle=1,playout=random", "mcts:c=3,idle=1,playout=mast"]
+    rng = np.random.default_rng(0)
+    allocator = make_allocator("pooled", {str(game): truth for game in range(10)}, 1)
+    for game, agent in allocator.tallies.pairs:
+        if agent not in unplayed:
+            wins = rng.binomial(20, truth[agent])
+            allocator.load(game, agent, Tally(20, wins, wins))
+    low, high = (allocator.estimates()[allocator.tallies.numbers["0", a]] for a in unplayed)
+    assert high - low > 0.3
+    effects = {(e.parameter, e.value): e for e in parameter_effects(allocator.tallies)}
+    for key, effect in {("c", "3"): 0.15, ("playout", "mast"): 0.1, ("idle", "2"): 0}.items():
+        assert effects[key].lower < effect < effects[key].upper < effects[key].lower + 0.12
