@@ -6,6 +6,9 @@ RCP plays simulated wins and losses on each table's means, and on a table of equ
 there is nothing to gain. The truth is what its picks gain over the truly best single agent.
 """
 
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import click
@@ -13,15 +16,13 @@ import numpy as np
 
 from benchmarks.tables import real_table
 from rcp_runner import make_allocator
-from rcp_runner.analysis.assessment import Assessment
-from rcp_runner.analysis.portfolio import judge
-from rcp_runner.analysis.standings import standings
-from rcp_runner.store.rows import PairRow
+from rcp_runner.analysis.portfolio import portfolio_gain
+from rcp_runner.analysis.status import read_status
+from rcp_runner.tables.text import write_csv
 
 MOST_GAMES = 108
 MATCHES_A_PAIR = (3, 30)
 FOLDS = 5
-BLANK_ROW = PairRow._make([0] * len(PairRow._fields))
 
 
 @click.command(help=__doc__)
@@ -60,20 +61,21 @@ def simulate(truth, seed):
             wins[fold, number] += reward
         picks = [tallies.numbers[pair] for pair in allocator.best().items()]
         true_gain = means[picks].mean() - as_matrix(tallies, means).mean(axis=0).max()
-        gain = reported_gain(allocator)
+        gain = reported_gain(tallies)
         yield true_gain, gain.estimate, gain.plain, cross_validated(tallies, counts, wins, rng)
 
 
-def reported_gain(allocator):
-    tallies = allocator.tallies
-    rows = [
-        BLANK_ROW._replace(game=game, agent=agent, matches=int(count), total=won, squares=won)
-        for (game, agent), count, won in zip(
-            tallies.pairs, tallies.count, tallies.total, strict=True
-        )
-    ]
-    assessment = Assessment(tallies.matches, len(rows), allocator.best(), True, {})
-    return judge(rows, standings(rows, assessment)).gain
+def reported_gain(tallies):
+    """What the report says of these results, once they are imported."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, campaign = Path(folder, "results.csv"), Path(folder, "campaign")
+        rows = zip(tallies.pairs, tallies.mean.tolist(), tallies.count.tolist(), strict=True)
+        with table.open("w", encoding="utf-8", newline="") as file:
+            header = ["game", "agent", "mean", "matches"]
+            write_csv(file, header, ((*pair, mean, int(count)) for pair, mean, count in rows))
+        command = [sys.executable, "-m", "rcp_runner", "import", campaign, table]
+        subprocess.run(command, check=True, capture_output=True)
+        return portfolio_gain(read_status(campaign))
 
 
 def cross_validated(tallies, counts, wins, rng):

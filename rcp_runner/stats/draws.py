@@ -31,6 +31,8 @@ _EXTREMES_TOGETHER = 1.3
 _STRENGTH_WIDENING = 1.5
 # Where an allocator has chosen an agent's games, the rest are guessed, and guesses err together.
 _GUESSING_ERROR = 0.05
+# All predictions may be too bold or too timid together, by this share until many pairs are played.
+_BOLDNESS_ERROR, _BOLDNESS_PAIRS = 0.5, 200
 # Quantiles are tabled at these scores, and interpolated between them.
 _FURTHEST_SCORE, _KNOTS = 4.0, 33
 _KNOT_CHANCES = np.array(
@@ -58,13 +60,12 @@ def draw_means(
     """Draws for `games`, or all that have an active pair. The same tallies give the same draws."""
     if not tallies.active_pairs:
         return
-    draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
     every = batches(tallies)
     with one_thread():
         model = fit(tallies, side)
         some = every[:: 1 + len(every) // _BATCHES_FOR_LEVELS]
         level_shares = fit_levels(model.posterior(tallies, batch) for batch in some)
-    sampler = _Sampler(_shared_errors(model, tallies), level_shares, draws)
+    sampler = _Sampler(model, tallies, level_shares)
     for batch in batches(tallies, games):
         with one_thread():
             drawn = sampler.draw(model.posterior(tallies, batch))
@@ -86,12 +87,16 @@ def _shared_errors(model: Model, tallies: Tallies) -> Floats:
 class _Sampler:
     """Holds the random numbers that all batches share."""
 
-    def __init__(self, shared_errors: Floats, level_shares: Floats, draws: int) -> None:
+    def __init__(self, model: Model, tallies: Tallies, level_shares: Floats) -> None:
+        draws = min(max(_TOTAL_DRAWS // tallies.active_pairs, _FEWEST_DRAWS), _MOST_DRAWS)
         self._rng = np.random.default_rng(0)
         # Windows on one long run of normal numbers are far quicker to copy than to generate.
         self._windows = sliding_window_view(self._rng.standard_normal(_POOL, np.float32), draws)
-        self._shared_errors, self._level_shares = shared_errors, level_shares
-        self._agent_windows = self._rng.integers(len(self._windows), size=len(shared_errors))
+        self._shared_errors, self._level_shares = _shared_errors(model, tallies), level_shares
+        self._agent_windows = self._rng.integers(len(self._windows), size=len(tallies.agents))
+        played = np.count_nonzero(tallies.count)
+        self._boldness_error = _BOLDNESS_ERROR / np.sqrt(1 + played / _BOLDNESS_PAIRS)
+        self._boldness = self._normals(1)
         self._doubt_needed = (self._rng.permutation(draws) + 0.5) / draws
         """In a draw, pooling is unsound for the games whose doubt is above this."""
 
@@ -135,7 +140,7 @@ class _Sampler:
         return posterior.mean + chance * (centre - posterior.mean)
 
     def _scores(self, posterior: Posterior, own: _Singles, of_agent: _Singles) -> _Singles:
-        """Pairs by draws, each standard normal: the pair's own part, its agent's and its game's.
+        """Pairs by draws, each standard normal: parts of the pair, its agent, its game and all.
 
         Against a pair's own part, an error in its prediction counts sqrt(reliance / residual).
         """
@@ -148,7 +153,8 @@ class _Sampler:
         on_extremes = _EXTREMES_TOGETHER * (1 - 2 * posterior.mean) ** 4
         on_game = np.column_stack([on_traits, on_extremes])
         on_agent = exposure * self._shared_errors[evidence.agent]
-        size = np.sqrt(1 + on_agent**2 + (on_game**2).sum(axis=1))
+        on_boldness = exposure * self._boldness_error * (prediction.mean - 0.5)
+        size = np.sqrt(1 + on_agent**2 + on_boldness**2 + (on_game**2).sum(axis=1))
 
         pairs, parts = on_game.shape
         columns = evidence.game[:, None] * parts + np.arange(parts)
@@ -158,6 +164,7 @@ class _Sampler:
         scores: _Singles = mixing @ self._normals(len(evidence.starts) * parts)
         scores += own
         scores += of_agent * on_agent.astype(np.float32)[:, None]
+        scores += self._boldness * on_boldness.astype(np.float32)[:, None]
         scores /= size.astype(np.float32)[:, None]
         return scores
 

@@ -18,7 +18,7 @@ def test_a_table_of_features_gives_a_pick_for_each_game_without_matches(rcp, tmp
         features.append(f"game_{size},{size}")
     (tmp_path / "results.csv").write_text("\n".join(results))
     (tmp_path / "features.csv").write_text("\n".join(features))
-    rcp("import", "results.csv", "--campaign", "old")
+    rcp("import", "old", "results.csv")
     rows = list(
         csv.DictReader(io.StringIO(rcp("predict", "old", "--features", "features.csv").stdout))
     )

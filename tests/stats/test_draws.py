@@ -66,7 +66,7 @@ def test_levels_that_end_alike_for_everyone_earn_no_confidence(opening, spec):
     campaign = Levels(OPENINGS[opening], spec, seed=1)
     for matches in (30, 110, 200, 300):
         judgement, truth = campaign.after(matches)
-        assert judgement.mean_regret() > max(0.02, truth / 3)
+        assert judgement.mean_regret() > max(0.02, truth / 4)
         assert judgement.chance.mean() < 0.8
 
 

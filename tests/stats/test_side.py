@@ -100,20 +100,31 @@ def test_the_worth_of_a_portfolio_is_what_it_earns_on_unplayed_games():
     assert portfolio_worth(blind.tallies, blind.side).predicted < worth.single + 0.02
 
 
-def test_a_sweep_shows_what_each_parameter_does_and_predicts_an_unplayed_variant():
+def swept(seed, unplayed=()):
     truth = {
         f"mcts:c={c},idle={idle},playout={playout}": 0.2 + 0.1 * c + 0.2 * (playout == "mast")
         for c, idle, playout in product(range(4), range(3), ("mast", "random"))
     }
-    unplayed = ["mcts:c=0,idle=1,playout=random", "mcts:c=3,idle=1,playout=mast"]
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     allocator = make_allocator("pooled", {str(game): truth for game in range(10)}, 1)
     for game, agent in allocator.tallies.pairs:
         if agent not in unplayed:
             wins = rng.binomial(20, truth[agent])
             allocator.load(game, agent, Tally(20, wins, wins))
-    low, high = (allocator.estimates()[allocator.tallies.numbers["0", a]] for a in unplayed)
+    return allocator
+
+
+def test_an_unplayed_variant_is_judged_by_its_parameters():
+    unplayed = ["mcts:c=0,idle=1,playout=random", "mcts:c=3,idle=1,playout=mast"]
+    allocator = swept(0, unplayed)
+    low, high = allocator.estimates()[[allocator.tallies.numbers["0", a] for a in unplayed]]
     assert high - low > 0.3
-    effects = {(e.parameter, e.value): e for e in parameter_effects(allocator.tallies)}
-    for key, effect in {("c", "3"): 0.15, ("playout", "mast"): 0.1, ("idle", "2"): 0}.items():
-        assert effects[key].lower < effect < effects[key].upper < effects[key].lower + 0.12
+
+
+def test_a_sweep_shows_what_each_parameter_does():
+    truth = [-0.15, -0.05, 0.05, 0.15, 0, 0, 0, 0.1, -0.1]
+    found = [parameter_effects(swept(seed).tallies) for seed in range(8)]
+    assert [effect.value for effect in found[0]] == [*"0123012", "mast", "random"]
+    lower, upper = np.transpose([[(e.lower, e.upper) for e in run] for run in found], (2, 0, 1))
+    assert np.mean((lower < truth) & (truth < upper)) > 0.85
+    assert (upper - lower).max() < 0.08

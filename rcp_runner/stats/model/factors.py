@@ -16,7 +16,7 @@ from rcp_runner.stats.model.evidence import Evidence
 from rcp_runner.stats.model.kernel import blend, regress
 from rcp_runner.stats.model.steps import Steps
 from rcp_runner.stats.model.table import Table
-from rcp_runner.stats.tallies import Floats
+from rcp_runner.stats.tallies import Floats, Ints
 
 _FACTORS = 5
 SUGGESTED_TRAITS = _FACTORS - 1
@@ -61,6 +61,11 @@ class Factors(NamedTuple):
     residual: Floats
     strength_doubt: Floats
     """For each agent, the variance of its strength. That error is shared by all its games."""
+
+    def novelty(self, agents: Ints) -> Floats:
+        """About a half for an agent with no results, and near 0 after some dozens of games."""
+        doubt = self.strength_doubt.take(agents, mode="clip") ** 2
+        return doubt / (doubt + _USUAL_SPREAD**2)
 
     def predict(self, evidence: Evidence) -> Prediction:
         pairs, game, starts = evidence.pairs, evidence.game, evidence.starts

@@ -18,12 +18,17 @@ _CELLS_A_STEP = 50_000
 
 def encode(rows: Sequence[Mapping[str, Feature]]) -> Steps[Floats]:
     """Rows by columns. A column is centred and spans 1, a gap is NaN, and none is constant."""
+    blank: dict[str, Feature] = dict.fromkeys(sorted(set().union(*rows)))
+    cells = np.empty((len(rows), len(blank)), object)
+    for number, row in enumerate(rows if blank else ()):
+        if number % (1 + _CELLS_A_STEP // len(blank)) == 0:
+            yield
+        cells[number] = list({**blank, **row}.values())
     columns: list[Floats] = []
-    names = sorted(set().union(*rows))
-    for number, name in enumerate(names):
+    for number, values in enumerate(cells.T):
         if number % (1 + _CELLS_A_STEP // len(rows)) == 0:
             yield
-        columns.extend(map(_by_rank, _columns([row.get(name) for row in rows])))
+        columns.extend(map(_by_rank, _columns(values.tolist())))
     varying = [column for column in columns if not np.isnan(column).all()]
     return np.array(varying).reshape(len(varying), len(rows)).T
 

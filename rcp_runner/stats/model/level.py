@@ -16,7 +16,7 @@ LEVEL_SPREAD = 0.015
 """The standard deviation of the agents' means in a level game."""
 
 # Before any result, this share of games is level, at any mean. That counts for a few games.
-_USUAL_SHARE, _USUAL_GAMES = 0.05, 4.0
+_USUAL_SHARE, _USUAL_GAMES = 0.03, 4.0
 _SWEEPS = 30
 _MOST_LOG_RATIO = 50
 
@@ -26,7 +26,8 @@ def fit_levels(posteriors: Iterable[Posterior]) -> Floats:
     ratios = np.concatenate([_ratios(posterior) for posterior in posteriors])
     shares = usual = np.full(CELLS, _USUAL_SHARE / CELLS)
     for _ in range(_SWEEPS):
-        found = _chances(ratios, shares).sum(axis=0)
+        chances = _chances(ratios, shares)
+        found = chances.sum(axis=0) - chances.max(axis=0)  # No game may vouch for itself.
         shares = (found + _USUAL_GAMES * usual) / (len(ratios) + _USUAL_GAMES)
     return shares
 

@@ -16,8 +16,9 @@ from rcp_runner.stats.tallies import Floats, Ints
 LONGEST_OPENING = 3
 _ROUNDS = np.arange(1, LONGEST_OPENING + 1)[:, None]
 _ROUNDING = 1e-6
-# Doubt is the opening's share of the matches to this power, so it fades as other matches come.
-_FADING = 3
+# Doubt is the opening's share of the matches to a power, so it fades as other matches come. One
+# game's opening is far likelier to be a coincidence than a whole campaign's.
+_CAMPAIGN_FADING, _GAME_FADING = 2, 3
 NEGLIGIBLE_DOUBT = 0.002
 
 
@@ -31,32 +32,42 @@ class Openings(NamedTuple):
         """For each game."""
         if self.prevalence < NEGLIGIBLE_DOUBT:
             return np.full(len(evidence.starts), self.campaign_doubt)
-        own = self.prevalence * _suspicion(evidence, evidence.starts, evidence.game)
-        return np.maximum(own, self.campaign_doubt)
+        return np.maximum(self.prevalence * _suspicion(evidence), self.campaign_doubt)
 
 
 def fit_openings(evidence: Evidence) -> Openings:
-    as_one_game = _suspicion(evidence, np.zeros(1, np.intp), np.zeros_like(evidence.game))
-    suspicion = _suspicion(evidence, evidence.starts, evidence.game)
+    counts = evidence.count[evidence.count > 0]
+    (length,) = _lengths(evidence, starts=np.zeros(1, np.intp))
+    # Taken pair by pair, so that a few much played ones do not vouch for the rest.
+    share = np.minimum(length / counts, 1).sum() / max(len(counts), 1)
     played = np.add.reduceat(evidence.count > 0, evidence.starts)
-    # That many fair coins fall alike this often.
-    by_chance = 0.5 ** np.maximum(played - 1, 0)
-    excess = (suspicion - by_chance)[played > 0].sum() / ((1 - by_chance).sum() + 1)
-    return Openings(campaign_doubt=as_one_game.item(), prevalence=max(float(excess), 0.0))
+    by_chance = 0.5 ** np.maximum(played - 1, 0)  # That many fair coins fall alike this often.
+    excess = (_suspicion(evidence) - by_chance)[played > 0].sum() / ((1 - by_chance).sum() + 1)
+    return Openings(
+        campaign_doubt=float(share) ** _CAMPAIGN_FADING, prevalence=max(float(excess), 0.0)
+    )
 
 
-def _suspicion(evidence: Evidence, starts: Ints, group: Ints) -> Floats:
-    """For each group of pairs, from 0 with no common opening to 1 with nothing else.
+def _suspicion(evidence: Evidence) -> Floats:
+    """For each game, from 0 with no common opening to 1 with nothing else."""
+    count, starts = evidence.count, evidence.starts
+    opening = np.add.reduceat(np.minimum(count, _lengths(evidence, starts)[evidence.game]), starts)
+    suspicion: Floats = (opening / np.maximum(np.add.reduceat(count, starts), 1)) ** _GAME_FADING
+    return suspicion
+
+
+def _lengths(evidence: Evidence, starts: Ints) -> Ints:
+    """The longest common opening of each group of pairs.
 
     The first k rewards can add up alike for all pairs that have k matches only if the least that
     any of them has won, and the least that any has lost, add up to k or more.
     """
-    count = evidence.count
-    won = count * evidence.mean
-    reached = count >= _ROUNDS  # Rounds by pairs.
-    least_won = np.minimum.reduceat(np.where(reached, won, np.inf), starts, axis=1)
-    least_lost = np.minimum.reduceat(np.where(reached, count - won, np.inf), starts, axis=1)
-    length = np.logical_and.accumulate(least_won + least_lost >= _ROUNDS - _ROUNDING).sum(axis=0)
-    in_opening = np.add.reduceat(np.minimum(count, length[group]), starts)
-    suspicion: Floats = (in_opening / np.maximum(np.add.reduceat(count, starts), 1)) ** _FADING
-    return suspicion
+    won = evidence.count * evidence.mean
+    reached = evidence.count >= _ROUNDS  # Rounds by pairs.
+    least_won, least_lost = (
+        np.minimum.reduceat(np.where(reached, rewards, np.inf), starts, axis=1)
+        for rewards in (won, evidence.count - won)
+    )
+    alike = least_won + least_lost >= _ROUNDS - _ROUNDING
+    lengths: Ints = np.logical_and.accumulate(alike).sum(axis=0)
+    return lengths

@@ -88,7 +88,7 @@ class Model(NamedTuple):
             active = tallies.active[evidence.pairs]
             evidence = evidence.only(active)
             prediction = Prediction._make(column[active] for column in prediction)
-        mass = priors_for(self.priors, prediction.mean)
+        mass = priors_for(self.priors, prediction.mean, self.factors.novelty(evidence.agent))
         mass *= likelihood(evidence.mean, evidence.tosses)
         foreseen = mass.sum(axis=1)
         mass /= foreseen[:, None]

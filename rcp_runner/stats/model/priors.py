@@ -43,12 +43,16 @@ def likelihood(mean: Floats, tosses: Floats) -> Floats:
     return np.exp(np.maximum(log, _LEAST_LOG_LIKELIHOOD, out=log), out=log)
 
 
-def priors_for(priors: Floats, prediction: Floats) -> Floats:
-    """A prior for each prediction, between those of the two nearest levels."""
+def priors_for(priors: Floats, prediction: Floats, novelty: Floats) -> Floats:
+    """A prior for each prediction, between those of the two nearest levels.
+
+    How predictions have fared says little of a new agent's, so `novelty` of its prior is flat.
+    """
     position = np.minimum(np.maximum(prediction, 0), 1 - 1e-9) * (_LEVELS - 1)
     below = position.astype(np.intp)
     lower = priors[below]
     mixed: Floats = lower + (priors[below + 1] - lower) * (position - below)[:, None]
+    mixed += (FLAT - mixed) * novelty[:, None]
     return mixed
 
 
