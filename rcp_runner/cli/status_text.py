@@ -58,7 +58,7 @@ def _totals(status: Status) -> Iterator[str]:
     )
     verdicts = Counter("unplayed" if s.chance is None else s.verdict for s in status.standings)
     verdicts["to examine"] = status.games_to_examine
-    verdicts["that no agent can play"] = len(status.unplayable_games)
+    verdicts["left out"] = len(status.unplayable_games)
     if status.goal.kind == "overall":  # Its one verdict is not any game's.
         verdicts = Counter({key: n for key, n in verdicts.items() if key not in get_args(Verdict)})
     if +verdicts:
@@ -104,7 +104,8 @@ def _notes(status: Status) -> Iterator[str]:
     if status.skipped:
         yield f"Skipped after failing (--retry plays them): {counted(status.skipped, 'match')}"
     if status.unplayable_games:
-        yield f"No agent can play: {printable(some_of(status.unplayable_games))}"
+        cause = "Not for two players, or no" if status.config.tournament else "No"
+        yield f"{cause} agent can play: {printable(some_of(status.unplayable_games))}"
     for void in status.voids:
         day = datetime.fromtimestamp(void.at).date()
         yield printable(
