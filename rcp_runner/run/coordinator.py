@@ -10,11 +10,11 @@ from pathlib import Path
 from rcp_runner.config.plan import Plan, Request, make_plan
 from rcp_runner.contracts.executor import Executor
 from rcp_runner.contracts.progress import Progress
-from rcp_runner.run import prepare
-from rcp_runner.run.comparable import refuse_other_question
 from rcp_runner.run.ending import Ending
 from rcp_runner.run.loop import Loop
 from rcp_runner.run.signals import Stopped, StopRequests
+from rcp_runner.run.start import prepare
+from rcp_runner.run.start.comparable import refuse_other_question
 from rcp_runner.store import database
 from rcp_runner.store.journal import Journal
 from rcp_runner.store.records import RecordKeeper

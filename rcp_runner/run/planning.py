@@ -12,7 +12,7 @@ from rcp_runner.config.plan import Plan, Request, make_plan
 from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.forecast import Forecast, forecast
-from rcp_runner.run import comparable, prepare
+from rcp_runner.run.start import comparable, prepare
 from rcp_runner.store import database, side
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import PairRow

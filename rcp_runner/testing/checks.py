@@ -10,7 +10,7 @@ from typing import Any
 
 from rcp_runner.config.plan import Request, make_plan
 from rcp_runner.contracts.adapter import Match
-from rcp_runner.run.game_sets import games_where
+from rcp_runner.run.start.game_sets import games_where
 from rcp_runner.support.errors import BadReward, RcpError
 from rcp_runner.support.wording import counted
 from rcp_runner.testing import resources

@@ -9,9 +9,9 @@ from rcp_runner.config.keys import NOT_REMEMBERED, Config
 from rcp_runner.config.plan import Plan, Request, make_plan
 from rcp_runner.contracts.fingerprints import AGENT, GAME, Fingerprint, covering
 from rcp_runner.contracts.goal import parse_goal
-from rcp_runner.run import comparable
-from rcp_runner.run.selection import DEFAULTS_KEY, Selection
-from rcp_runner.run.spellings import Spellings
+from rcp_runner.run.start import comparable
+from rcp_runner.run.start.selection import DEFAULTS_KEY, Selection
+from rcp_runner.run.start.spellings import Spellings
 from rcp_runner.store import renames, side, side_files, side_keeper
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.writer import Store

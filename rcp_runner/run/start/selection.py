@@ -6,8 +6,8 @@ from itertools import compress
 from typing import Self
 
 from rcp_runner.config.plan import Plan, refuse_too_many_pairs
-from rcp_runner.run.game_sets import games_where
-from rcp_runner.run.spellings import Spellings, adopted_spellings
+from rcp_runner.run.start.game_sets import games_where
+from rcp_runner.run.start.spellings import Spellings, adopted_spellings
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.names import is_pattern
