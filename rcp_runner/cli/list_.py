@@ -73,13 +73,9 @@ def _named(worker: Worker, plan: Plan, kind: Kind) -> list[str]:
 
 
 def _games(worker: Worker, plan: Plan) -> list[str]:
-    """With conditions, just what a run would choose."""
-    if not plan.conditions:
-        return _named(worker, plan, "game")
     from rcp_runner.run.start.game_sets import games_where
 
-    games = worker.resolve("game", plan.config.games, plan.named_in_file.games)
-    return games_where(worker, plan, games)
+    return games_where(worker, plan, _named(worker, plan, "game"))
 
 
 def _keys_tables(keys: Mapping[str, list[SettingRow]]) -> str:

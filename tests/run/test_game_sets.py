@@ -98,3 +98,11 @@ def test_a_tournament_leaves_out_other_games_and_never_mixes(caplog):
     assert "not for two players (1 game): gsolo" in caplog.text
     with pytest.raises(SetupError, match=r"never mix\. Add --tournament"):
         run(8, games="g1")
+
+
+def test_conditions_alone_sift_every_game_and_not_only_the_defaults(rcp):
+    pytest.importorskip("pyspiel")
+    flags = ("--where", "simultaneous=true", "--where", "players=2", "--agent", "random")
+    listed = rcp("list", "games", *flags).stdout.split()
+    assert "oshi_zumo" in listed
+    assert f"games {len(listed)}," in rcp(*flags, "--matches", 0).stderr

@@ -92,6 +92,8 @@ class Selection:
             names = self._resolve(kind, [*history.selected, *wanted] if self._adding else wanted)
         elif history.selected and (history.imported or not self._worker.offered(kind)):
             names = self._resolve(kind, history.selected)
+        elif kind == "game" and self._plan.conditions:
+            names = self._imported(kind) or self._worker.offered(kind)
         else:
             names = self._imported(kind) or self._defaults(kind)
         if not names:
