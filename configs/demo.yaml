@@ -1,7 +1,8 @@
-# Six agents on eight small OpenSpiel games: about 30 seconds on two cores, with no set-up.
+# Six agents on eight small OpenSpiel games: under a minute on two cores, with no set-up.
 #   rcp-run --config configs/demo.yaml
 framework: openspiel
-matches: 6000
+until_regret: 0.0005
+matches: 6000 # At most.
 seed: 1
 
 games:
@@ -12,7 +13,7 @@ games:
   - misere(game=connect_four(rows=4,columns=8))
   - misere(game=mancala())
   - nim(is_misere=False)
-  - oware(num_houses_per_player=4,num_seeds_per_house=4)
+  - oware(num_houses_per_player=4)
 
 agents:
   - mcts:simulations=10
