@@ -33,8 +33,8 @@ class Games:
         paths = sorted(map(str, handling.listGames()))
         real = {path for path in paths if not handling.shouldIgnoreLudAnalysis(path)}
         self._paths: dict[str, str] = {}
-        """Of every game in the jar. Of namesakes, all but a real game go by folder and name."""
-        for path in sorted(paths, key=lambda path: path not in real):
+        """Of every game in the jar. A shared name is a real game's; the rest add their folders."""
+        for path in sorted(paths, key=lambda path: (path in real, path), reverse=True):
             stem, in_full = PurePosixPath(path).stem, path.removeprefix("/lud/")[: -len(".lud")]
             self._paths[in_full if stem in self._paths else stem] = path
         self._last_of_name = {PurePosixPath(path).stem: path for path in paths}

@@ -1,7 +1,6 @@
 """The heuristics of the `alphabeta` agent: weighted terms, or a file in Ludii's syntax."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -89,11 +88,8 @@ class Heuristics:
 
     @classmethod
     def read(cls, ludii: Loader, file: Path) -> "Heuristics":
-        content = file.read_bytes()
-        encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
         # Ludii's compiler for objects, unlike that for games, knows no comments.
-        text = re.sub(r"//[^\r\n]*", "", content.decode(encoding, errors="replace"))
-        text = " ".join(text.splitlines())
+        text = re.sub(r"//.*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
         if (lists := len(re.findall(r"\(\s*heuristics\b", text))) > 1:
             raise SetupError(f"{file} holds {lists} lists of heuristics. Keep one.")
         try:
@@ -104,7 +100,7 @@ class Heuristics:
             compiled = None  # Ludii's message says nothing of the text.
         if compiled is None or not len(compiled.heuristicTerms()):
             raise SetupError(
-                f"Ludii finds no heuristics in {file}. Check each term's spelling, as in: "
+                f"Ludii finds no heuristics in {file}. It must be UTF-8 text, spelt as in: "
                 "(heuristics { (material weight:1.0) (mobilitySimple weight:0.1) })"
             )
         for term in compiled.heuristicTerms():

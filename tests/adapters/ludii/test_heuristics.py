@@ -49,9 +49,7 @@ def test_a_sum_plays_only_where_every_term_applies(inside, tmp_path, term):
     assert not inside(probes.ask, "can_play", str(game), f"alphabeta:Material=1,{term}=1")
 
 
-@pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
-)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_a_file_is_the_same_agent_as_its_weights(inside, tmp_path, encoding, newline):
     (file := tmp_path / "my sum.txt").write_text(SUM, encoding=encoding, newline=newline)
     assert inside(probes.terms, f"alphabeta:file={file}") == [

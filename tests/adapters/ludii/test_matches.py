@@ -1,5 +1,6 @@
 """Ludii's own games and agents, on the real engine."""
 
+import hashlib
 import shutil
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 import yaml
 
 from rcp_runner import SetupError
+from rcp_runner.support.sweeps import Sweep
 from tests.adapters.jvm.support import Player, engine, quick_java
 
 TINY_GAME = """(game "Tiny" (players 2) (equipment {(board (square 2)) (piece "Disc" Each)})
@@ -166,6 +168,26 @@ def test_the_fingerprint_holds_the_rules_of_play_but_not_places_or_the_heap(quic
     }
     assert (one["opponent"], one["move_seconds"], one["max_turns"]) == ("UCT", 0.02, 500)
     assert one["Ludii build"].startswith(quick.about["versions"]["ludii"])
+
+
+def test_the_fingerprint_is_the_one_that_released_campaigns_hold(quick):
+    with engine("LUDII_JAR").open("rb") as jar:
+        build = hashlib.file_digest(jar, "sha256").hexdigest()[:16]
+    assert quick.fingerprint(["Hex", "Chess"], ["UCT", "MaterialPos"]) == {
+        "Ludii build": f"{quick.about['versions']['ludii']} {build}",
+        "opponent's code": None,
+        "opponent": "UCT",
+        "move_seconds": 0.02,
+        "max_turns": 500,
+        "max_moves": 10_000,
+        "rotate_seats": False,
+    }
+
+
+def test_the_shipped_sweep_is_72_different_agents(quick, pytestconfig):
+    config = yaml.safe_load((pytestconfig.rootpath / "configs/ludii-mcts.yaml").read_text())
+    agents = quick.select("agent", *Sweep.parse(*config["sweeps"]).agents())
+    assert len(set(quick.canonical_agents(agents).values())) == 72
 
 
 def test_a_misspelt_opponent_is_found_at_the_start(folder):
