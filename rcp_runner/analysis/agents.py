@@ -37,7 +37,7 @@ def rank_agents(
     sums = dict(zip(names, np.transpose(totals).tolist(), strict=True))
     wins = {agent: Counter[str]() for agent in sums}
     for standing in standings:
-        for agent, share in _winners(standing, snapshot).items():
+        for agent, share in winners(standing, snapshot).items():
             wins[agent][standing.verdict] += share  # type: ignore[assignment]
     numbers = {agent: number for number, agent in enumerate(assessment.agents)}
     judgement = assessment.judgement
@@ -77,7 +77,8 @@ def rank_agents(
     return sorted(map(result, sums), key=lambda r: (-r.mean.estimate if r.mean else 1, r.agent))
 
 
-def _winners(standing: Standing, snapshot: Snapshot) -> dict[str, float]:
+def winners(standing: Standing, snapshot: Snapshot) -> dict[str, float]:
+    """Each agent's share of the game: the answer, and under `best` any that are level with it."""
     if not standing.best or snapshot.config.goal != "best":
         return {pair.agent: 1 for pair in standing.answer}
     level = standing.level_with_best(snapshot.config.margin)

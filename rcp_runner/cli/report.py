@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from rcp_runner.cli.options import campaign_argument
+from rcp_runner.cli.question import question_options
 from rcp_runner.report.output import output_to
 from rcp_runner.support.errors import SetupError
 from rcp_runner.support.files import STDOUT
@@ -31,8 +32,14 @@ _PLOT_FORMATS = ("png", "svg", "pdf")
     multiple=True,
     help="For --plots; may be repeated.  [default: png]",
 )
+@question_options
 def command(
-    folder: Path, output: Path | None, plots: Path | None, formats: tuple[str, ...]
+    folder: Path,
+    output: Path | None,
+    plots: Path | None,
+    formats: tuple[str, ...],
+    goal: str | None,
+    margin: float | None,
 ) -> None:
     """Write the results as one HTML page that opens offline.
 
@@ -41,6 +48,7 @@ def command(
     \b
     Examples:
       rcp-run report demo
+      rcp-run report demo --goal top:3
       rcp-run report demo --output demo.html --plots figures --plot-format pdf
     """
     if formats and not plots:
@@ -52,7 +60,7 @@ def command(
     from rcp_runner.report.figures import save_plots
     from rcp_runner.report.page import render_page
 
-    contents = read_contents(folder)
+    contents = read_contents(folder, goal, margin)
     page, output = render_page(contents), output or folder / "report.html"
     with output_to(output) as stream:
         stream.write(page)

@@ -1,31 +1,57 @@
-"""All that a report shows, read from the campaign once."""
+"""All that a report shows, read from the campaign once. Nothing is judged here."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from rcp_runner.analysis.agents import AgentResult
+from rcp_runner.analysis.advice import Advice, advise
+from rcp_runner.analysis.agents import AgentResult, winners
 from rcp_runner.analysis.history import Point, regret_history
 from rcp_runner.analysis.portfolio import Gain, portfolio_gain
 from rcp_runner.analysis.standings import Standing
 from rcp_runner.analysis.status import Status, read_status
+from rcp_runner.analysis.warnings import warnings
+from rcp_runner.report import phrases
 from rcp_runner.report.methods import describe_methods
 from rcp_runner.store.reader import CampaignReader
+
+if TYPE_CHECKING:
+    from rcp_runner.analysis.ratings import Rating
+    from rcp_runner.stats.duels.crosstable import Cycle, Meeting
+
+
+class Tournament(NamedTuple):
+    ratings: list["Rating"]
+    advantages: dict[str, float]
+    meetings: list["Meeting"]
+    cycles: list["Cycle"]
 
 
 @dataclass(frozen=True)
 class Contents:
     status: Status
     agents: list[AgentResult]
+    """From the most games won down."""
     gain: Gain | None
     history: list[Point]
     methods: str
+    advice: Advice
+    warnings: list[str]
+    tournament: Tournament | None
 
-    @property
+    @cached_property
     def agent_numbers(self) -> dict[str, int]:
         """Each agent's column in the heat maps."""
         return {agent.agent: number for number, agent in enumerate(self.agents)}
 
-    @property
+    @cached_property
+    def winners(self) -> dict[str, list[str]]:
+        """By game: its answer, and any agents that are level with that."""
+        return {s.game: list(winners(s, self.status.snapshot)) for s in self.status.standings}
+
+    @cached_property
     def games_by_winner(self) -> list[Standing]:
         """The heat maps' rows. This order shows each agent's games as one block."""
         numbers = self.agent_numbers
@@ -37,14 +63,70 @@ class Contents:
         )
 
     @property
+    def pick(self) -> Standing | None:
+        """Under `overall`, where all games share one answer, a game that has it."""
+        return next((standing for standing in self.status.standings if standing.best), None)
+
+    @property
+    def doubted(self) -> list[Standing]:
+        """The games with a caveat about failures, the open ones first."""
+        games = [s for s in self.status.standings if s.caveat_kind == "failures"]
+        return sorted(games, key=lambda standing: standing.verdict != "open")
+
+    @cached_property
+    def outcomes(self) -> dict[str, Counter[str]]:
+        """By agent, in how many games it is better than the baseline, worse, or either."""
+        outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        for standing in self.status.standings:
+            for pair in standing.agents:
+                if pair.difference:
+                    outcomes[pair.agent][phrases.outcome(pair.difference)] += 1
+        return outcomes
+
+    @property
+    def has_imports(self) -> bool:
+        return sum(host.matches for host in self.status.hosts) < self.status.matches
+
+    @property
+    def cost_heading(self) -> str:
+        """An imported table does not say what its costs measure."""
+        return "Cost a match" if self.has_imports else "Seconds a match"
+
+    @property
+    def has_curve(self) -> bool:
+        return len(self.history) > 1 and len(self.agents) > 1
+
+    @cached_property
     def most_matches(self) -> int:
         """The top of the scale of matches, which is logarithmic and so must lie above 1."""
         return max([2, *(pair.matches for pair in self.status.pairs)])
 
 
-def read_contents(folder: Path) -> Contents:
-    status = read_status(folder)
+def read_contents(folder: Path, goal: str | None = None, margin: float | None = None) -> Contents:
+    """`goal` and `margin` stand in for the campaign's own."""
+    played = read_status(folder)
+    status = played.asking(goal, margin)
     with CampaignReader(folder) as reader:
-        history, methods = regret_history(reader, status), describe_methods(reader, status)
-    agents = sorted(status.agents, key=lambda agent: -agent.games_won)
-    return Contents(status, agents, portfolio_gain(status), history, methods)
+        history = regret_history(reader, status)
+        methods = describe_methods(reader, status, played.config)
+    return Contents(
+        status=status,
+        agents=sorted(status.agents, key=lambda agent: -agent.games_won),
+        gain=portfolio_gain(status),
+        history=history,
+        methods=methods,
+        advice=advise(status),
+        warnings=list(warnings(status)),
+        tournament=_tournament(status),
+    )
+
+
+def _tournament(status: Status) -> Tournament | None:
+    if not (status.config.tournament and (ratings := status.tournament.ratings())):
+        return None
+    return Tournament(
+        ratings=ratings,
+        advantages=status.tournament.first_seat_advantage(),
+        meetings=list(status.tournament.crosstable()),
+        cycles=status.tournament.cycles(),
+    )

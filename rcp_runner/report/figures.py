@@ -4,21 +4,17 @@ import io
 from collections.abc import Callable
 from pathlib import Path
 
-import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap, ListedColormap, LogNorm, Normalize
+from matplotlib.colors import Colormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from rcp_runner.analysis.standings import PairResult
+from rcp_runner.analysis.standings import Interval, PairResult
+from rcp_runner.report import colours
 from rcp_runner.report.contents import Contents
 from rcp_runner.support.errors import SetupError
+from rcp_runner.support.files import writing
 from rcp_runner.support.plotting import label, plot_style
-
-# Each scale changes steadily in lightness, so that it reads in grey and with any colour vision.
-MEAN_COLOURS = matplotlib.colormaps["viridis"]
-MATCH_COLOURS = ListedColormap(matplotlib.colormaps["magma_r"](np.linspace(0.04, 0.86, 256)))
-VERDICT_COLOURS = {"clear": "#0b4f8a", "tied": "#56b4e9", "open": "#e69f00"}
 
 _MOST_NAMES = 120
 _MOST_CELLS = 10_000_000
@@ -34,15 +30,24 @@ def save_plots(contents: Contents, folder: Path, file_format: str) -> list[Path]
         return []
     if len(contents.status.standings) * len(contents.agents) > _MOST_CELLS:
         raise SetupError(f"The heat maps are over {_MOST_CELLS:,} cells. Leave out --plots.")
-    plots = {"means": means, "matches": matches, "agents": games_won, "regret": regret}
+    kind = contents.status.goal.kind
+    plots: dict[str, Plot] = {"means": means, "matches": matches}
+    plots |= {"agents": overall_means if kind == "overall" else games_won, "regret": regret}
+    if kind == "beats":
+        plots["differences"] = differences
+    if contents.tournament:
+        plots["ratings"] = ratings
     files = {folder / f"{name}.{file_format}": plot for name, plot in plots.items()}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, plot in files.items():
-            path.write_bytes(render(plot, contents, file_format))
-    except OSError as error:
+            with writing(path, binary=True) as stream:
+                stream.write(render(plot, contents, file_format))
+    except (OSError, SetupError) as error:
+        cause = error if isinstance(error, OSError) else error.__context__
+        reason = getattr(cause, "strerror", error)
         raise SetupError(
-            f"Plots cannot be saved in {folder}: {error.strerror}. Choose another --plots."
+            f"Plots cannot be saved in {folder}: {reason}. Choose another --plots."
         ) from None
     return list(files)
 
@@ -55,12 +60,12 @@ def render(plot: Plot, contents: Contents, file_format: str) -> bytes:
 
 
 def means(contents: Contents) -> Figure:
-    scale = (MEAN_COLOURS, Normalize(0, 1))
+    scale = (colours.MEANS, Normalize(0, 1))
     return _heat_map(contents, lambda pair: pair.mean, "Mean reward", *scale)
 
 
 def matches(contents: Contents) -> Figure:
-    scale = (MATCH_COLOURS, LogNorm(1, contents.most_matches))
+    scale = (colours.MATCHES, LogNorm(1, contents.most_matches))
     return _heat_map(contents, lambda pair: pair.matches, "Matches", *scale)
 
 
@@ -68,15 +73,33 @@ def games_won(contents: Contents) -> Figure:
     agents = contents.agents[:_MOST_NAMES]
     figure = Figure((7, 1.2 + 0.22 * len(agents)))
     axes, rows, left = figure.subplots(), range(len(agents)), np.zeros(len(agents))
-    for verdict, colour in VERDICT_COLOURS.items():
+    for verdict, colour in colours.VERDICTS.items():
         wins = [agent.wins[verdict] for agent in agents]
         axes.barh(rows, wins, left=left, color=colour, label=verdict)
         left += wins
     axes.set_yticks(rows, [label(agent.agent) for agent in agents])
     axes.set(xlabel="Games won", xlim=(0, max(left.max(), 1)), ylim=(len(agents) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside upper right", ncols=len(VERDICT_COLOURS))
+    figure.legend(loc="outside upper right", ncols=len(colours.VERDICTS))
     return figure
+
+
+def overall_means(contents: Contents) -> Figure:
+    means = {agent.agent: agent.mean for agent in contents.status.agents if agent.mean}
+    return _intervals(means, "Estimated mean over the games")
+
+
+def differences(contents: Contents) -> Figure:
+    baseline = contents.status.goal.baseline or ""
+    rows = {a.agent: a.difference for a in contents.status.agents if a.difference}
+    rows.pop(baseline, None)
+    return _intervals(rows, f"Difference from {label(baseline)}", mark=0)
+
+
+def ratings(contents: Contents) -> Figure:
+    assert contents.tournament
+    overall = (rating for rating in contents.tournament.ratings if not rating.game)
+    return _intervals({r.agent: Interval(r.elo, r.lower, r.upper) for r in overall}, "Elo", mark=0)
 
 
 def regret(contents: Contents) -> Figure:
@@ -84,7 +107,7 @@ def regret(contents: Contents) -> Figure:
     axes = figure.subplots()
     played, regrets = np.array(contents.history).reshape(-1, 2).T
     marker = "o" if len(played) <= 40 else None
-    axes.plot(played, regrets, color=VERDICT_COLOURS["clear"], marker=marker, markersize=3.5)
+    axes.plot(played, regrets, color=colours.VERDICTS["clear"], marker=marker, markersize=3.5)
     if len(regrets) and 0 < 10 * regrets.min() < regrets.max():
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -99,18 +122,33 @@ def regret(contents: Contents) -> Figure:
     return figure
 
 
+def _intervals(by_agent: dict[str, Interval], title: str, mark: float | None = None) -> Figure:
+    agents = list(by_agent)[:_MOST_NAMES]
+    estimates, lower, upper = np.reshape([by_agent[agent] for agent in agents], (-1, 3)).T
+    figure = Figure((7, 1 + 0.22 * len(agents)))
+    axes, rows = figure.subplots(), range(len(agents))
+    axes.hlines(rows, lower, upper, color=colours.VERDICTS["clear"])
+    axes.plot(estimates, rows, "o", color=colours.VERDICTS["clear"], markersize=3.5)
+    if mark is not None:
+        axes.axvline(mark, color="grey", linewidth=0.8)
+    axes.set_yticks(rows, list(map(label, agents)))
+    axes.set(xlabel=f"{title}, with 95% intervals", ylim=(len(agents) - 0.4, -0.6))
+    axes.grid(axis="x")
+    return figure
+
+
 def _heat_map(
     contents: Contents,
     value: Callable[[PairResult], float | None],
     title: str,
-    colours: Colormap,
+    shades: Colormap,
     scale: Normalize,
 ) -> Figure:
     games, columns = contents.games_by_winner, contents.agent_numbers
     cells = np.full((len(games), len(columns)), np.nan, np.float32)
     for row, game in enumerate(games):
         for pair in game.agents:
-            if pair.matches:
+            if pair.matches and pair.agent in columns:
                 cells[row, columns[pair.agent]] = value(pair)
 
     game_labels = [label(game.game) for game in games] if len(games) <= _MOST_NAMES else []
@@ -119,14 +157,16 @@ def _heat_map(
     height = max(1.8, 0.17 * len(game_labels)) if game_labels else 7
     figure = Figure((width + _inches(game_labels) + 1.4, height + _inches(agent_labels) + 0.5))
     axes = figure.subplots()
-    image = axes.imshow(cells, colours, scale, aspect="auto", interpolation="none")
+    image = axes.imshow(cells, shades, scale, aspect="auto", interpolation="none")
     axes.set_xticks(range(len(agent_labels)), agent_labels, rotation=90)
     axes.set_yticks(range(len(game_labels)), game_labels)
     if game_labels:
-        best = [columns[game.best.agent] for game in games if game.best]
-        axes.scatter(best, range(len(best)), 14, "white", edgecolors="black", linewidths=0.7)
+        winners = [contents.winners[game.game] for game in games]
+        marks = [(columns[agent], row) for row, agents in enumerate(winners) for agent in agents]
+        across, down = np.reshape(marks, (-1, 2)).T
+        axes.scatter(across, down, 14, "white", edgecolors="black", linewidths=0.7)
     else:
-        axes.set_ylabel(f"{len(games):,} games, grouped by best agent")
+        axes.set_ylabel(f"{len(games):,} games, grouped by their answer")
     axes.spines[:].set_visible(False)
     bar = figure.colorbar(image, label=title, format=_PLAIN_NUMBERS, aspect=8 * height)
     bar.ax.yaxis.set_minor_formatter(NullFormatter())

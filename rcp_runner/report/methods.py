@@ -6,14 +6,17 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from rcp_runner.analysis.status import Status
+from rcp_runner.config.keys import Config
 from rcp_runner.contracts import fingerprints
+from rcp_runner.contracts.goal import parse_goal
 from rcp_runner.store.reader import CampaignReader
 from rcp_runner.store.rows import SourceRow
 from rcp_runner.support.durations import format_duration
 from rcp_runner.support.wording import counted
 
 
-def describe_methods(reader: CampaignReader, status: Status) -> str:
+def describe_methods(reader: CampaignReader, status: Status, config: Config) -> str:
+    """`config` is the one that was played by. The status may ask another question."""
     if not status.matches:
         return "No match has been scored yet."
     sources = [source for source in reader.sources() if source.matches]
@@ -24,7 +27,9 @@ def describe_methods(reader: CampaignReader, status: Status) -> str:
         f"{counted(len({pair.game for pair in pairs}), 'game')} "
         f"({counted(len(pairs), 'pair')}) over {counted(status.matches, 'match')}, "
         "each with a reward between 0 and 1.",
+        *_selection(reader, status),
         *(_play(reader, status, played) if played else ()),
+        *(_allocation(reader, status, config) if played else ()),
         *(
             f"We imported {counted(source.matches, 'match')} from {source.file} on "
             f"{_day(source.added)}."
@@ -32,10 +37,21 @@ def describe_methods(reader: CampaignReader, status: Status) -> str:
             if source.file
         ),
         *_exclusions(status),
-        f"Results were summarised with rcp-runner {version('rcp-runner')}. Intervals are 95% "
-        "Wilson score intervals, which are only descriptive where sampling was adaptive.",
+        *_side_information(status),
+        *_judgement(status),
     ]
     return " ".join(sentences)
+
+
+def _selection(reader: CampaignReader, status: Status) -> Iterator[str]:
+    if status.config.tournament:
+        yield (
+            "The agents played each other, and an agent's worth in a game is its expected reward "
+            "against the other contenders, each weighing the same."
+        )
+    where = reader.meta("where")
+    if where and where["games"] == status.config.games:
+        yield f"We chose games by their features: {_listed(where['conditions'])}."
 
 
 def _play(reader: CampaignReader, status: Status, sources: list[SourceRow]) -> Iterator[str]:
@@ -57,24 +73,66 @@ def _play(reader: CampaignReader, status: Status, sources: list[SourceRow]) -> I
     ]
     if settings:
         yield f"The settings were: {'; '.join(settings)}."
+
+
+def _allocation(reader: CampaignReader, status: Status, config: Config) -> Iterator[str]:
     runs = reader.runs()
     allocators = list(dict.fromkeys(run.allocator for run in runs))
+    shared = (
+        "each pairing played each seed twice, with the seats swapped"
+        if config.tournament
+        else "every agent's k-th match in a game had the same seed"
+    )
     yield (
         f"Matches were chosen by the {_listed(allocators)} allocator{'s' * (len(allocators) > 1)} "
         f"of rcp-runner {_listed(run.version for run in runs)}. Their seeds derive from the "
-        f"campaign seed {status.config.seed}, so that every agent's k-th match in a game had the "
-        "same seed."
+        f"campaign seed {config.seed}, so that {shared}."
     )
-    if status.rule_is_met and status.config.until_regret:
+    if config.goal != status.config.goal:
+        yield f"The campaign's own goal was {parse_goal(config.goal).in_words()}."
+    if status.rule_is_met and config.until_regret:
         yield (
-            f"Play ended by a stop rule, with a target of {status.config.until_regret:g} for the "
+            f"Play ended by a stop rule, with a target of {config.until_regret:g} for the "
             "estimated regret."
         )
     elif status.rule_is_met:
         yield "Play ended when the allocator's stop rule was met."
 
 
+def _side_information(status: Status) -> Iterator[str]:
+    snapshot, sources = status.snapshot, []
+    described = snapshot.side.features.keys() & {pair.game for pair in status.pairs}
+    if names := {name for game in described for name in snapshot.side.features[game]}:
+        sources.append(f"{counted(len(names), 'feature')} of {counted(len(described), 'game')}")
+    if snapshot.side_sources:
+        sources.append(f"earlier results from {_listed(snapshot.side_sources)}")
+    if sources and not status.config.tournament:
+        yield (
+            f"The model was given {_listed(sources)}, as side information that counts as no "
+            "match and enters no plain mean or guarantee."
+        )
+
+
+def _judgement(status: Status) -> Iterator[str]:
+    yield (
+        f"We sought {status.goal.in_words()}, and counted an answer as right to within a margin "
+        f"of {status.config.margin:g}."
+    )
+    if certificate := status.assessment.certificate:
+        yield certificate.guarantee
+    yield (
+        f"Results were summarised with rcp-runner {version('rcp-runner')}. Chances, regrets and "
+        "estimates, with their 95% intervals, come from its Bayesian model of all the results. "
+        "Plain means have 95% Wilson score intervals, which are only descriptive where sampling "
+        "was adaptive."
+    )
+    if status.config.tournament:
+        yield "Elo ratings allow for draws and the first seat's advantage, and have 95% intervals."
+
+
 def _exclusions(status: Status) -> Iterator[str]:
+    if unjudged := len(status.unjudged):
+        yield f"We kept the results of {counted(unjudged, 'pair')} as evidence only."
     if forfeits := sum(pair.forfeits for pair in status.pairs):
         yield f"We scored {counted(forfeits, 'forfeit')} as 0."
     if failures := sum(row.failures for row in status.failures):

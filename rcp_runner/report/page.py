@@ -2,23 +2,60 @@
 
 import base64
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
 import jinja2
-import numpy as np
-from matplotlib.colors import Colormap, to_hex
 
-from rcp_runner.analysis.standings import PairResult
-from rcp_runner.report import figures
+from rcp_runner.analysis.standings import SETTLED_CHANCE, Interval
+from rcp_runner.report import figures, phrases
 from rcp_runner.report.contents import Contents
-from rcp_runner.support.durations import format_duration
-from rcp_runner.support.wording import counted, some_of
+from rcp_runner.report.page_data import script_data
+from rcp_runner.support.wording import counted, percent, some_of
 
-_SHADES = 65
+_MOST_LISTED = 200
+_LEAST_REACH = 0.01
 
 
 def render_page(contents: Contents) -> str:
+    status = contents.status
+    curve = contents.has_curve and figures.render(figures.regret, contents, "svg")
+    template = _environment().get_template("page.html.jinja")
+    return template.render(
+        contents=contents,
+        status=status,
+        goal=status.goal,
+        sections=_sections(contents),
+        name=status.folder.resolve().name,
+        made=datetime.now().astimezone(),
+        verdicts=Counter(map(phrases.verdict, status.standings)),
+        regret_svg=curve and base64.b64encode(curve).decode(),
+        data=script_data(contents),
+        settled_chance=SETTLED_CHANCE,
+        most_listed=_MOST_LISTED,
+    )
+
+
+def _sections(contents: Contents) -> dict[str, str]:
+    """The templates that apply, each with the text of its link. The goal's answer comes first."""
+    status = contents.status
+    titles = {
+        "comparison": status.goal.kind == "beats" and "Against the baseline",
+        "games": "Games",
+        "tournament": contents.tournament and "Ratings",
+        "maps": "Heat maps",
+        "agents": "Agents",
+        "unjudged": status.unjudged and "Not judged",
+        "progress": "Regret and compute",
+        "failures": "Failures",
+        "methods": "Methods",
+    }
+    if status.goal.kind == "overall":
+        titles = {"agents": titles["agents"]} | titles
+    return {name: title for name, title in titles.items() if title}
+
+
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rcp_runner.report", "assets"),
         autoescape=True,
@@ -28,55 +65,21 @@ def render_page(contents: Contents) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
+        "cost": phrases.cost,
         "counted": counted,
-        "duration": format_duration,
+        "fixed": lambda value, digits=3: "\u2013" if value is None else f"{value:.{digits}f}",
         "pair_name": "{0.agent} in {0.game}".format,
+        "percent": percent,
+        "reach": _reach,
+        "share": lambda games: f"{games:,.1f}".removesuffix(".0"),
         "some_of": some_of,
         "thousands": "{:,}".format,
-        "fixed": lambda value, digits=3: "\u2013" if value is None else f"{value:.{digits}f}",
+        "time": phrases.time_taken,
+        "verdict": phrases.verdict,
     }
-    status = contents.status
-    curve = contents.history and figures.render(figures.regret, contents, "svg")
-    return environment.get_template("page.html.jinja").render(
-        contents=contents,
-        status=status,
-        name=status.folder.resolve().name,
-        made=datetime.now().astimezone(),
-        verdicts=Counter(s.verdict if s.best else "unplayed" for s in status.standings),
-        colours=figures.VERDICT_COLOURS,
-        regret_svg=curve and base64.b64encode(curve).decode(),
-        data=_script_data(contents),
-    )
+    return environment
 
 
-def _script_data(contents: Contents) -> dict[str, Any]:
-    """What report.js reads. Pairs are lists, since there may be tens of thousands."""
-    numbers = contents.agent_numbers
-    places = {standing.game: place for place, standing in enumerate(contents.games_by_winner)}
-
-    def packed(pair: PairResult) -> list[Any]:
-        return [
-            *(numbers[pair.agent], pair.matches, pair.mean and round(pair.mean, 6)),
-            *(round(pair.lower, 6), round(pair.upper, 6), pair.forfeits),
-            *(pair.mean_cost and float(f"{pair.mean_cost:.3g}"), int(pair.set_aside)),
-        ]
-
-    return {
-        "agents": list(numbers),
-        "games": [
-            {
-                "name": standing.game,
-                "verdict": standing.verdict if standing.best else "unplayed",
-                "place": places[standing.game],
-                "pairs": list(map(packed, standing.agents)),
-            }
-            for standing in contents.status.standings
-        ],
-        "mostMatches": contents.most_matches,
-        "meanShades": _shades(figures.MEAN_COLOURS),
-        "matchShades": _shades(figures.MATCH_COLOURS),
-    }
-
-
-def _shades(colours: Colormap) -> list[str]:
-    return [to_hex(colour) for colour in colours(np.linspace(0, 1, _SHADES))]
+def _reach(intervals: Iterable[Interval | None]) -> float:
+    """How far from zero a bar must run to hold them all."""
+    return max([_LEAST_REACH, *(max(-each.lower, each.upper) for each in intervals if each)])

@@ -1,11 +1,16 @@
+import hashlib
+import json
+import re
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from rcp_runner import make_allocator, read_campaign, run_campaign
+from rcp_runner.analysis.status import read_status
 from rcp_runner.report.contents import read_contents
 from rcp_runner.store import voids
+from tests.adapters.jvm.support import engine, quick_java
 from tests.report.campaigns import MATCHES, PAIRS, imported
 from tests.support import runs
 
@@ -68,6 +73,9 @@ def test_rebuilt_regret_is_that_of_a_campaign_stopped_there(tmp_path):
 def test_regret_that_runs_noted_is_not_rebuilt(tmp_path):
     folder = imported(tmp_path / "c", MATCHES, [("g", "a", 1), ("g", "b", 0)] * 50)
     runs.sql(folder, "INSERT INTO estimates VALUES (49, 0, 0.123)")
+    assert 49 not in dict(read_contents(folder).history)  # It was of another question.
+    question = json.dumps(read_status(folder).snapshot.question)
+    runs.sql(folder, "INSERT OR REPLACE INTO meta VALUES ('question', ?)", question)
     history = dict(read_contents(folder).history)
     assert history[49] == 0.123
     assert 50 not in history
@@ -94,3 +102,34 @@ def test_methods_give_what_a_reader_needs_to_repeat_the_campaign(tmp_path):
         f"withdrew {voided} matches (game chess)",
     ):
         assert fact in methods
+
+
+def test_methods_say_what_was_asked_and_what_guided_the_play(tmp_path):
+    earlier = tmp_path / "scout.csv"
+    earlier.write_text("game,agent,mean\ng2,p0.8,0.7\ng2,p0.2,0.3\n")
+    keys = {"games": ["g1", "g2", "g3"], "agents": ["p0.8", "p0.2"], "goal": "beats:p0.2"}
+    runs.run_toy(tmp_path / "c", **keys, where="size>1", learn_from=str(earlier), matches=8)
+    methods = read_contents(tmp_path / "c", "overall", 0.02).methods
+    for fact in (
+        "We chose games by their features: size>1.",
+        "features of 2 games and earlier results from scout.csv",
+        "own goal was the agents that are better than p0.2",
+        "We sought the agent with the highest mean over the games",
+        "margin of 0.02",
+    ):
+        assert fact in methods
+
+
+def test_methods_of_a_real_ludii_campaign(tmp_path, monkeypatch):
+    jar = engine("LUDII_JAR")
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", quick_java()["JAVA_TOOL_OPTIONS"])
+    settings = {"heap_mb": 512, "opponent": "Random"}
+    keys = {"games": "Tic-Tac-Toe", "agents": ["Random", "UCT:iterations=5"], "workers": 1}
+    run_campaign(tmp_path / "c", framework="ludii", settings=settings, **keys, matches=4, seed=5)
+    methods = read_contents(tmp_path / "c").methods
+    assert re.search(r"played 4 matches in ludii \(.*ludii 1\.\d+\.\d+.*\)", methods)
+    assert re.search(r"java \d+", methods)
+    build = hashlib.sha256(jar.read_bytes()).hexdigest()[:16]
+    for fact in ("2 agents on 1 game", build, "opponent = Random", "campaign seed 5"):
+        assert fact in methods
+    assert not re.search(r"None|null|[{}]|heap|/", methods)

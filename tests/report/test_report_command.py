@@ -1,3 +1,5 @@
+import errno
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from rcp_runner import SetupError
 from rcp_runner.report.contents import read_contents
 from rcp_runner.report.figures import save_plots
+from rcp_runner.support.errors import RcpError
 from tests.report.campaigns import MATCHES, awkward, imported
 from tests.support import runs
 
@@ -48,3 +51,26 @@ def test_a_running_campaign_can_be_reported_on(rcp, tmp_path):
         so_far = runs.count(tmp_path / "c")
         runs.wait_until(lambda: runs.count(tmp_path / "c") > so_far)
     assert "still running" in (tmp_path / "c" / "report.html").read_text("utf-8")
+
+
+def test_a_plot_that_cannot_be_finished_leaves_the_old_one(one_match, tmp_path, monkeypatch):
+    (tmp_path / "means.svg").write_text("old")
+    monkeypatch.setattr("os.fsync", mock.Mock(side_effect=OSError(errno.ENOSPC, "Disk full")))
+    with pytest.raises(RcpError, match=r"means\.svg could not be completed: Disk full"):
+        save_plots(read_contents(one_match), tmp_path, "svg")
+    assert {path.name for path in tmp_path.iterdir()} == {"c", "means.svg"}
+    assert (tmp_path / "means.svg").read_text() == "old"
+
+
+def test_another_question_can_be_asked_and_plotted(rcp, tmp_path):
+    duels = [("go", "new", "old", 1)] * 9 + [("go", "new", "old", 0)]
+    imported(tmp_path / "c", ("game", "agent", "opponent", "reward"), duels)
+    options = ("--goal", "beats:old", "--margin", 0.2, "--plots", "p", "--plot-format", "svg")
+    assert rcp("report", "c", *options).stdout.split()[-2:] == [
+        "p/differences.svg",
+        "p/ratings.svg",
+    ]
+    assert "margin of 0.2." in (tmp_path / "c" / "report.html").read_text("utf-8")
+    assert "Difference from old" in (tmp_path / "p" / "differences.svg").read_text("utf-8")
+    with pytest.raises(SetupError, match="baseline"):
+        read_contents(tmp_path / "c", "beats:older")

@@ -89,6 +89,8 @@ def adopt(store: Store, plan: Plan, findings: Findings, *, retry: bool = False) 
     store.set_meta("fingerprint", fingerprint)
     store.set_meta(comparable.CODE_KEY, code)
     store.set_meta(DEFAULTS_KEY, findings.defaults)
+    if plan.config.where:  # For the methods paragraph, while these are still the games.
+        store.set_meta("where", {"conditions": plan.config.where, "games": findings.games})
     side_keeper.keep_copies(store, findings.copies)
     store.commit()
 

@@ -1,0 +1,47 @@
+"""Reads a report as a person would."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from rcp_runner.report.contents import read_contents
+from rcp_runner.report.page import render_page
+
+GAMES = "#standings > tbody:not([hidden]) > tr:first-child"
+
+
+def write_report(folder, **question):
+    path = folder / "report.html"
+    path.write_text(render_page(read_contents(folder, **question)), "utf-8")
+    return path
+
+
+def texts(page, selector):
+    return [text.strip() for text in page.locator(selector).all_text_contents()]
+
+
+def prose(page, selector):
+    return " ".join(page.text_content(selector).split())
+
+
+def rows(page, table):
+    """By the first cell of each row, its cells by heading."""
+    headings, *cells = page.locator(table).evaluate(
+        "t => [...t.rows].map(row => [...row.cells].map(cell => cell.textContent.trim()))"
+    )
+    full = (row for row in cells if len(row) == len(headings))
+    return {row[0]: dict(zip(headings, row, strict=True)) for row in full}
+
+
+def sort_by(page, heading, table="#standings"):
+    page.locator(f"{table} > thead").get_by_role("button", name=heading).first.click()
+
+
+def printed(page):
+    """The text of each sheet of A4."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    command = ["pdftotext", "-raw", "-", "-"]
+    done = subprocess.run(command, input=page.pdf(format="A4"), capture_output=True, check=True)
+    return ["".join(sheet.split()) for sheet in done.stdout.decode().split("\f")[:-1]]
