@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from rcp_runner.analysis.advice import Advice, advise
 from rcp_runner.analysis.agents import AgentResult, winners
 from rcp_runner.analysis.history import Point, regret_history
+from rcp_runner.analysis.lessons import Learned, learned
 from rcp_runner.analysis.portfolio import Gain, portfolio_gain
 from rcp_runner.analysis.standings import Standing
 from rcp_runner.analysis.status import Status, read_status
+from rcp_runner.analysis.trust import trust_in_words
 from rcp_runner.analysis.warnings import warnings
 from rcp_runner.report import phrases
 from rcp_runner.report.methods import describe_methods
@@ -40,6 +42,7 @@ class Contents:
     advice: Advice
     warnings: list[str]
     tournament: Tournament | None
+    learned: Learned
 
     @cached_property
     def agent_numbers(self) -> dict[str, int]:
@@ -84,6 +87,10 @@ class Contents:
         return outcomes
 
     @property
+    def trust(self) -> list[str]:
+        return list(trust_in_words(self.learned.earlier, self.learned.features))
+
+    @property
     def has_imports(self) -> bool:
         return sum(host.matches for host in self.status.hosts) < self.status.matches
 
@@ -118,6 +125,7 @@ def read_contents(folder: Path, goal: str | None = None, margin: float | None = 
         advice=advise(status),
         warnings=list(warnings(status)),
         tournament=_tournament(status),
+        learned=learned(status.snapshot),
     )
 
 

@@ -11,6 +11,7 @@ from rcp_runner.analysis.standings import SETTLED_CHANCE, Interval
 from rcp_runner.report import figures, phrases
 from rcp_runner.report.contents import Contents
 from rcp_runner.report.page_data import script_data
+from rcp_runner.stats.lessons import Effect
 from rcp_runner.support.wording import counted, percent, some_of
 
 _MOST_LISTED = 200
@@ -45,6 +46,7 @@ def _sections(contents: Contents) -> dict[str, str]:
         "tournament": contents.tournament and "Ratings",
         "maps": "Heat maps",
         "agents": "Agents",
+        "lessons": (contents.learned.effects or contents.trust) and "What was learned",
         "unjudged": status.unjudged and "Not judged",
         "progress": "Regret and compute",
         "failures": "Failures",
@@ -80,6 +82,6 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _reach(intervals: Iterable[Interval | None]) -> float:
+def _reach(intervals: Iterable[Interval | Effect | None]) -> float:
     """How far from zero a bar must run to hold them all."""
     return max([_LEAST_REACH, *(max(-each.lower, each.upper) for each in intervals if each)])

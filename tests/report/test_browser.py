@@ -32,9 +32,17 @@ def test_the_top_says_where_things_stand_and_what_to_run(show, report):
 def test_games_can_be_read_sorted_searched_and_opened(show, report):
     page = show(report)
     assert rows(page, "#standings")["Hex 11"] == {
-        "Game": "Hex 11", "Verdict": "clear", "Chance": "99%", "Regret": "0.0000",
-        "Best agent": "uct", "Mean": "0.900", "Interval": "0.88\u20130.92", "Matches": "1,000",
-        "Runner-up": "minimax", "Its mean": "0.500", "Its matches": "100",
+        "Game": "Hex 11",
+        "Verdict": "clear",
+        "Chance": "99%",
+        "Regret": "0.0000",
+        "Best agent": "uct",
+        "Mean": "0.900",
+        "Interval": "0.88\u20130.92",
+        "Matches": "1,000",
+        "Runner-up": "minimax",
+        "Its mean": "0.500",
+        "Its matches": "100",
     }
     matches = rows(page, "#match-map table")["Hex 11"]
     assert matches == {"": "Hex 11", "uct": "1K", "minimax": "100", "rand": "7", "uct-deep": ""}

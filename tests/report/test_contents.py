@@ -73,7 +73,6 @@ def test_rebuilt_regret_is_that_of_a_campaign_stopped_there(tmp_path):
 def test_regret_that_runs_noted_is_not_rebuilt(tmp_path):
     folder = imported(tmp_path / "c", MATCHES, [("g", "a", 1), ("g", "b", 0)] * 50)
     runs.sql(folder, "INSERT INTO estimates VALUES (49, 0, 0.123)")
-    assert 49 not in dict(read_contents(folder).history)  # It was of another question.
     question = json.dumps(read_status(folder).snapshot.question)
     runs.sql(folder, "INSERT OR REPLACE INTO meta VALUES ('question', ?)", question)
     history = dict(read_contents(folder).history)

@@ -1,9 +1,12 @@
-"""The page under each goal, with a guarantee, and of a tournament."""
+"""The page under each goal, with a guarantee, of a tournament and of a study."""
 
 import math
+import re
 
 import pytest
 
+from rcp_runner.analysis.status import read_status
+from rcp_runner.analysis.trust import trust_notes
 from tests.report.campaigns import PAIRS, imported
 from tests.report.pages import GAMES, prose, rows, sort_by, texts
 from tests.support import runs
@@ -105,3 +108,43 @@ def test_a_tournament_has_ratings_a_crosstable_and_its_cycles(show, tmp_path):
     page.hover("#crosstable td:text('0.750')")
     assert prose(page, "#tip").endswith("matches 2,000")
     assert "The agents played each other" in prose(page, "#methods")
+
+
+def test_each_parameters_effect_is_shown(show, tmp_path):
+    table = [
+        (game, f"mcts:c={c},depth={depth}", base + 0.2 * (depth == 9), 10**4)
+        for game, base in (("go", 0.3), ("hex", 0.5))
+        for c in (1, 2)
+        for depth in (1, 9)
+    ]
+    page = show(imported(tmp_path / "c", PAIRS, table))
+    shown = [row.locator("> *").all_text_contents() for row in page.locator("#effects tr").all()]
+    truth = {("c", "1"): 0, ("c", "2"): 0, ("depth", "1"): -0.1, ("depth", "9"): 0.1}
+    intervals = {(row[0].removeprefix("mcts: "), row[1]): row[3] for row in shown[1:]}
+    assert intervals.keys() == truth.keys()
+    assert all(holds(intervals[key], effect) for key, effect in truth.items())
+
+
+def test_trust_and_a_predicted_portfolio_are_shown(show, tmp_path):
+    # The toy's feature `even` decides each game, and no one agent gives more than 0.5.
+    table = [
+        (f"g{size}", agent, mean, 200)
+        for size in range(1, 25)
+        for agent, mean in (("p0.4", 0.8 - 0.6 * (size % 2)), ("p0.6", 0.2 + 0.6 * (size % 2)))
+    ]
+    folder = imported(tmp_path / "c", PAIRS, table)
+    keys = {"games": [row[0] for row in table[::2]], "agents": ["p0.4", "p0.6"]}
+    keys["matches"] = 200 * len(table) + 30
+    runs.run_toy(folder, **keys)
+    page = show(folder)
+    predicted, _, single, known = texts(page, "#worth b")
+    assert list(map(float, (predicted, single, known))) == pytest.approx([0.8, 0.5, 0.8], abs=0.03)
+
+    for name, flip in (("same.csv", 0), ("flipped.csv", 1)):
+        lines = (f"{game},{agent},{abs(flip - mean)}\n" for game, agent, mean, _ in table)
+        (tmp_path / name).write_text("game,agent,mean\n" + "".join(lines))
+        runs.run_toy(folder, **keys, learn_from=str(tmp_path / name))
+        notes = texts(show(folder), "#trust li")
+        assert notes == trust_notes(read_status(folder)) == trust_notes(read_status(folder))
+        slope = re.search(rf"{name}: a lead of 1 there is worth (\S+) here.*48 pairs", str(notes))
+        assert float(slope[1]) <= 0 if flip else float(slope[1]) > 0
