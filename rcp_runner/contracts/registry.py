@@ -186,6 +186,8 @@ def make_allocator(
     `{game: {name: value}}`, and from `earlier`, a list of tables `{game: {agent: mean}}`.
     The result is an `Allocator`, or with `tournament` one that pairs agents with each other.
     """
+    if tournament and (features or earlier):
+        raise SetupError("A tournament takes no side information: leave out features and earlier.")
     side = checked_side(features, earlier)
     return Registry().make_allocator(
         spec, pairs, seed, budget, goal=goal, side=side, tournament=tournament

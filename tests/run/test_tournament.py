@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from rcp_runner import SetupError, read_campaign
+from rcp_runner import SetupError, make_allocator, read_campaign
 from rcp_runner.store import voids
 from tests.support.runs import last_ending, run_cases, run_toy, sql
 
@@ -87,6 +87,8 @@ def test_what_cannot_be_a_tournament_is_refused_by_name(tmp_path):
     (tmp_path / "old.csv").write_text("game,agent,mean\ngo,p0.1,0.5\ngo,p0.9,0.5\n")
     with pytest.raises(SetupError, match="learns only from its own matches"):
         tournament(tmp_path / "c", learn_from=tmp_path / "old.csv")
+    with pytest.raises(SetupError, match="no side information"):
+        make_allocator("pooled", {"go": AGENTS}, tournament=True, features={"go": {"size": 9}})
     assert not (tmp_path / "c").exists()
     fixed = run_toy(tmp_path / "c", matches=2)
     with pytest.raises(SetupError, match="tournament"):
