@@ -118,10 +118,14 @@ def _next_step(status: Status, unsettled: list[Standing]) -> tuple[str, str]:
     if not status.framework:
         purpose += ", name the framework that played these"
         words += ["--framework", "NAME", *["--tournament"] * config.tournament]
+    for key in ("goal", "margin"):
+        if getattr(config, key) != getattr(status.stored_config, key):
+            words += [f"--{key}", str(getattr(config, key))]
     if _held_by_failures(unsettled) and (status.skipped or status.set_aside):
         purpose, words = "Mend what fails, then", [*words, "--retry"]
     if status.matches and not status.assessment.certificate:
-        if "allocator" in config.model_fields_set and not config.allocator.startswith("pooled"):
+        stored = status.stored_config
+        if "allocator" in stored.model_fields_set and not stored.allocator.startswith("pooled"):
             words += ["--allocator", "pooled"]
         words += ["--until-regret", f"{_settling_regret(status):.2g}"]
     wanted = max(_BUDGET_GROWTH * status.matches, _BUDGET_A_PAIR * len(status.snapshot.contenders))

@@ -34,6 +34,8 @@ class Status:
     failures: list[FailureRow]
     hosts: list[HostRow]
     voids: list[VoidRow]
+    stored_config: Config
+    """Unlike `config`, it is not changed by `asking`."""
     _kept_picks: KeptPicks | None
 
     @property
@@ -145,6 +147,7 @@ def read_status(folder: Path) -> Status:
         failures=failures,
         hosts=hosts,
         voids=voids,
+        stored_config=snapshot.config,
         _kept_picks=kept,
     )
 

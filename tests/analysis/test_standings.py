@@ -79,6 +79,7 @@ def test_the_advised_command_settles_the_games(rcp, tmp_path):
     run_toy(folder, agents=["p0.5", "p0.7"], allocator="rcp", matches=12)
     advice = advise(read_status(folder))
     assert "of 3 games settled" in advice.standing and "least sure" in advice.standing
+    assert "--goal top:1" in advise(read_status(folder).asking("top:1")).command
     rcp(*shlex.split(advice.command)[1:])
     settled = advise(read_status(folder))
     assert settled.standing.startswith("3 of 3 games settled") and not settled.command
