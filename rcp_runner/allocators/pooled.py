@@ -78,7 +78,7 @@ class Pooled(IndexAllocator):
             stale = self._refit or tallies.matches > self._refit_due
             if model is None or stale or model.factors.known_pairs < len(tallies.pairs):
                 # Not kept, so that looking never changes what is played.
-                model = fit(tallies, self.side)
+                model = fit(tallies, self.side, model)
             return model.means(tallies)
 
     def _costs_of(self, pairs: Ints) -> Floats:
@@ -101,7 +101,7 @@ class Pooled(IndexAllocator):
             self._refit = None
 
     def _refit_in_steps(self) -> Iterator[None]:
-        self._model = yield from fit_in_steps(self.tallies, self.side)
+        self._model = yield from fit_in_steps(self.tallies, self.side, self._model)
         for batch in batches(self.tallies):
             yield
             if games := [game for game in batch if len(self.tallies.members[game])]:

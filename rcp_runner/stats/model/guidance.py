@@ -6,6 +6,7 @@
 4. Where those predictions move together they suggest traits, through which like agents share them.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from rcp_runner.stats.model.features import agent_features, encode
 from rcp_runner.stats.model.kernel import USUAL_VARIANCE, basis_of, regress_by_agent
 from rcp_runner.stats.model.steps import Steps
 from rcp_runner.stats.model.table import Table
-from rcp_runner.stats.side import SideInformation
+from rcp_runner.stats.side import Feature, SideInformation
 from rcp_runner.stats.tallies import Floats
 
 # A feature gains weight once its score is this many standard deviations above chance.
@@ -32,7 +33,15 @@ _LEFT_TO_TRAITS = 0.5
 _ROUNDING = 1e-9
 
 
+class Encoded(NamedTuple):
+    """Games' features and their columns, kept because they seldom change between fits."""
+
+    features: list[Mapping[str, Feature]]
+    columns: Floats
+
+
 class Guidance(NamedTuple):
+    encoded: Encoded
     offset: Floats
     """For each pair of the evidence."""
     traits: Floats
@@ -46,14 +55,27 @@ class Guidance(NamedTuple):
 
 
 def guide(
-    evidence: Evidence, games: list[str], agents: list[str], side: SideInformation
+    evidence: Evidence,
+    games: list[str],
+    agents: list[str],
+    side: SideInformation,
+    last: Encoded | None,
 ) -> Steps[Guidance]:
     features = [side.features.get(game, {}) for game in games]
     agent_basis = yield from basis_of((yield from encode([*map(agent_features, agents)])))
-    columns = yield from encode(features)
+    if not (last and last.features == features):
+        last = Encoded(features, (yield from encode(features)))
+    columns = last.columns
     offset, traits = np.zeros(len(evidence.pairs)), np.zeros((len(games), SUGGESTED_TRAITS))
     if not (columns.size or side.earlier):
-        return Guidance(offset, traits, agent_basis, trusts=[], explained=0.0)
+        return Guidance(
+            encoded=last,
+            offset=offset,
+            traits=traits,
+            agent_basis=agent_basis,
+            trusts=[],
+            explained=0.0,
+        )
 
     ours = Table(evidence.game, evidence.agent, len(games), len(agents))
     surplus = evidence.mean - 0.5
@@ -61,7 +83,7 @@ def guide(
     tables = []
     for means in side.earlier:
         tables.append((yield from read_earlier(means, games, agents)))
-    columns *= yield from _relevance(columns, ours, surplus, weight, tables)
+    columns = columns * (yield from _relevance(columns, ours, surplus, weight, tables))
     basis = yield from basis_of(columns)
     trusts: list[Trust] = []
     if tables:
@@ -73,6 +95,7 @@ def guide(
     shared = np.einsum("pk,pk->p", scores[ours.game], directions[ours.agent])
     faint = _FAINT_PATTERN**2 * len(predicted) / len(games)
     return Guidance(
+        encoded=last,
         offset=offset + predicted - _LEFT_TO_TRAITS * shared,
         traits=scores / np.sqrt((scores**2).mean(axis=0) + faint),
         agent_basis=agent_basis,

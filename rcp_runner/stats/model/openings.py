@@ -19,7 +19,7 @@ _ROUNDING = 1e-6
 # Doubt is the opening's share of the matches to a power, so it fades as other matches come. One
 # game's opening is far likelier to be a coincidence than a whole campaign's.
 _CAMPAIGN_FADING, _GAME_FADING = 2, 3
-NEGLIGIBLE_DOUBT = 0.002
+NEGLIGIBLE_DOUBT = 0.005
 
 
 class Openings(NamedTuple):

@@ -114,19 +114,25 @@ class Model(NamedTuple):
         return means
 
 
-def fit(tallies: Tallies, side: SideInformation | None = None) -> Model:
-    """Fit to a campaign that has at least one active pair."""
-    return finish(fit_in_steps(tallies, side))
+def fit(tallies: Tallies, side: SideInformation | None = None, last: Model | None = None) -> Model:
+    """Fit to a campaign that has at least one active pair. Its `last` model only saves time."""
+    return finish(fit_in_steps(tallies, side, last))
 
 
-def fit_in_steps(tallies: Tallies, side: SideInformation | None = None) -> Steps[Model]:
+def fit_in_steps(
+    tallies: Tallies, side: SideInformation | None = None, last: Model | None = None
+) -> Steps[Model]:
     """Like `fit`, pausing often. The tallies are read before the first pause, and not after."""
     dispersion, retired = campaign_dispersion(tallies), _retired(tallies)
     games = sorted({*_active_games(tallies), *retired})
     evidence = gather(tallies, _members(tallies, games, retired), dispersion)
     pairs, names = len(tallies.pairs), list(tallies.games)
     guidance = yield from guide(
-        evidence, [names[game] for game in games], list(tallies.agents), side or SideInformation()
+        evidence,
+        [names[game] for game in games],
+        list(tallies.agents),
+        side or SideInformation(),
+        last.guidance.encoded if last else None,
     )
     factors = yield from fit_factors(
         evidence, pairs, guidance.offset, guidance.traits, guidance.agent_basis
