@@ -25,14 +25,14 @@ NEGLIGIBLE_DOUBT = 0.005
 class Openings(NamedTuple):
     campaign_doubt: float
     """From an opening that is common to the pairs of all games."""
-    prevalence: float
-    """The share of games that look suspect, beyond those that would by chance."""
+    game_doubt: float
+    """For a game that has nothing but a common opening of its own."""
 
     def doubt(self, evidence: Evidence) -> Floats:
         """For each game."""
-        if self.prevalence < NEGLIGIBLE_DOUBT:
+        if self.game_doubt < NEGLIGIBLE_DOUBT:
             return np.full(len(evidence.starts), self.campaign_doubt)
-        return np.maximum(self.prevalence * _suspicion(evidence), self.campaign_doubt)
+        return np.maximum(self.game_doubt * _suspicion(evidence), self.campaign_doubt)
 
 
 def fit_openings(evidence: Evidence) -> Openings:
@@ -43,8 +43,9 @@ def fit_openings(evidence: Evidence) -> Openings:
     played = np.add.reduceat(evidence.count > 0, evidence.starts)
     by_chance = 0.5 ** np.maximum(played - 1, 0)  # That many fair coins fall alike this often.
     excess = (_suspicion(evidence) - by_chance)[played > 0].sum() / ((1 - by_chance).sum() + 1)
+    # A few suspect games are likely to be too hard or too easy for everyone, and many are not.
     return Openings(
-        campaign_doubt=float(share) ** _CAMPAIGN_FADING, prevalence=max(float(excess), 0.0)
+        campaign_doubt=float(share) ** _CAMPAIGN_FADING, game_doubt=max(float(excess), 0.0) ** 2
     )
 
 

@@ -56,9 +56,10 @@ class Posterior(NamedTuple):
 
     @property
     def mass(self) -> Floats:
+        """What matches are priced by. Doubt is squared, or the slightest would outbid all else."""
         if self.doubt.max() < NEGLIGIBLE_DOUBT:
             return self.pooled_mass
-        doubt = self.doubt[self.evidence.game, None]
+        doubt = self.doubt[self.evidence.game, None] ** 2
         return (1 - doubt) * self.pooled_mass + doubt * self.lone_mass()
 
     def lone_mass(self) -> Floats:
