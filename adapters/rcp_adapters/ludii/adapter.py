@@ -64,7 +64,7 @@ class Ludii(JvmAdapter):
         self._ludii.activate()
         try:
             with java_errors():
-                self._games = Games(self._ludii, self._jar)
+                self._games = Games(self._ludii, self._jar, settings.heap_mb)
         except JavaError as error:
             raise SetupError(f"This Java cannot run {self._jar}: {error.summary}") from None
         self._agents = Agents(

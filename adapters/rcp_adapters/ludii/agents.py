@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import create_model
-
 from rcp_adapters.jvm.agents import CLASSPATH_HINT, AgentClass
 from rcp_adapters.jvm.classpath import Classpath, digest
 from rcp_adapters.jvm.game_files import GameFiles
@@ -166,7 +164,7 @@ class Agents:
         loader = self._loaders[paths]
         own = AgentClass(loader, class_name, "other.AI")
         heeded = keys_of_class(loader[class_name], self._jar + (classpath or Classpath([])))
-        model = create_model("OwnKeys", __base__=(own.keys, *heeded))
+        model: type[Settings] = type("OwnKeys", (own.keys, *heeded), {})
         _refuse_ignored_limits(name, model, values)
         keys = parse_settings(model, values, name)
         # A parameter of the class hides a limit of the same name.

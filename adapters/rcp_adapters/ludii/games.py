@@ -15,20 +15,20 @@ from rcp_adapters.jvm.machine import JavaError, Loader, java, java_errors
 from rcp_runner import SetupError, unknown_name
 
 # Compiling takes 0.1 s for most games and many seconds for a few, which are also the largest.
-# That is longer than a quick match, so more games are kept if their boards are small.
-_GAMES_ALWAYS_KEPT, _SITES_KEPT = 16, 6_000
-_LEAST_SITES = 40
+# That is longer than a quick match, so more games are kept while they take little of the heap.
+_GAMES_ALWAYS_KEPT, _SHARE_OF_HEAP = 16, 0.2
 _MATCH = re.compile(rb'\(\s*match\s+"')
 
 
 class Games:
     """A name is `GAME; CHOICE; ...`: a listed game or a .lud file, then rulesets and options."""
 
-    def __init__(self, ludii: Loader, jar: Path) -> None:
+    def __init__(self, ludii: Loader, jar: Path, heap_mb: int) -> None:
         self._ludii, self._jar = ludii, zipfile.ZipFile(jar)
         self._files = GameFiles()
         self._compiled: OrderedDict[str, Any] = OrderedDict()
-        self._sites: dict[str, int] = {}
+        self._sizes_mb: dict[str, float] = {}
+        self._room_mb = _SHARE_OF_HEAP * heap_mb
         handling = ludii["main.FileHandling"]
         paths = sorted(map(str, handling.listGames()))
         real = {path for path in paths if not handling.shouldIgnoreLudAnalysis(path)}
@@ -50,16 +50,18 @@ class Games:
         """The compiled game."""
         if name not in self._compiled:
             game = self._compiled[name] = self._load(name)
-            sites = sum(part.board().numSites() for part in parts_of(game))
-            self._sites[name] = max(sites, _LEAST_SITES)
-            while len(self._sites) > _GAMES_ALWAYS_KEPT and sum(self._sites.values()) > _SITES_KEPT:
+            self._sizes_mb[name] = sum(map(_size_mb, parts_of(game)))
+            while (
+                len(self._compiled) > _GAMES_ALWAYS_KEPT
+                and sum(self._sizes_mb.values()) > self._room_mb
+            ):
                 self.forget(next(iter(self._compiled)))
         self._compiled.move_to_end(name)
         return self._compiled[name]
 
     def forget(self, name: str) -> None:
         self._compiled.pop(name, None)
-        self._sites.pop(name, None)
+        self._sizes_mb.pop(name, None)
 
     def digest(self, name: str) -> str | None:
         """A digest of a user's file. The jar's own games are covered by the jar's."""
@@ -130,6 +132,12 @@ class Games:
 def parts_of(game: Any) -> list[Any]:
     """The games of a match, or else just the game."""
     return [part.getGame() for part in game.instances()] if game.hasSubgames() else [game]
+
+
+def _size_mb(game: Any) -> float:
+    """An estimate: boards of 61, 361 and 1,681 sites take 7, 36 and 587 MB."""
+    sites = int(game.board().numSites())
+    return 1 + sites / 12 + sites**2 / 6000
 
 
 def _split(name: str) -> tuple[str, list[str]]:

@@ -133,5 +133,6 @@ def test_a_record_replays_in_ludii_to_the_same_outcome(inside, tmp_path, game, m
         assert inside(probes.replay, file, max_turns) == 2 * played["reward"] - 1
 
 
-def test_a_campaign_of_many_small_games_compiles_each_once(inside):
-    assert inside(probes.is_compiled_once, ["Tic-Tac-Toe" + ";" * more for more in range(20)])
+@pytest.mark.parametrize(("game", "kept"), [("Tic-Tac-Toe", True), ("Yavalath", False)])
+def test_many_games_stay_compiled_only_if_they_are_small(inside, game, kept):
+    assert inside(probes.is_compiled_once, [game + ";" * more for more in range(17)]) == kept
