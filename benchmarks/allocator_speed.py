@@ -23,7 +23,6 @@ import click
 import numpy as np
 
 from rcp_runner import make_allocator
-from rcp_runner.stats.intervals import wilson
 
 GAMES, AGENTS = 1_085, 29
 TURNS = 3
@@ -70,6 +69,8 @@ def time_allocator(spec: str, games: int, steps: int) -> tuple[float, float]:
 
 
 def time_full_recomputation(steps: int) -> float:
+    from rcp_runner.stats.intervals import wilson  # Private, so another version may lack it.
+
     rng = np.random.default_rng(0)
     means = rng.beta(0.5, 0.5, (GAMES, AGENTS))
     count, total = np.ones(means.shape), (rng.random(means.shape) < means).astype(float)

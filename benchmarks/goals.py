@@ -7,6 +7,7 @@ DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/benchmarks.md
 
 import itertools
 import math
+from collections import Counter
 from pathlib import Path
 from statistics import NormalDist
 
@@ -92,7 +93,7 @@ class Calibration:
         return f"| {' | '.join([*labels, *cells])} | {sum(sure):.0f} of {len(sure)} |"
 
 
-def loss(data, runs=2):
+def loss(data, runs=3):
     print("| Goal | `uniform` | `pooled` | Ratio |\n|---|--:|--:|--:|")
     table, rows = real_table(data, "gvgai"), []
     for goal in ("top:3", "beats:sampleMCTS", "overall"):
@@ -111,7 +112,9 @@ def loss(data, runs=2):
 def part_of(table, seed, games=25, agents=8):
     """Some of the agents, in some of the games that they can all play."""
     rng = np.random.default_rng(seed)
-    names = rng.permutation(max(table.agents.values(), key=len))[:agents].tolist()
+    reach = Counter(agent for _, agent in table.pairs)
+    common = [agent for agent, count in reach.items() if count > 0.8 * len(table.agents)]
+    names = rng.permutation(common)[:agents].tolist()
     playable = [game for game, able in table.agents.items() if set(names) <= set(able)]
     chosen = rng.permutation(playable)[:games].tolist()
     return table_of([[table.means[table.numbers[g, a]] for a in names] for g in chosen])
