@@ -2,7 +2,7 @@
 
     python -m benchmarks.goals DATA [--only loss|chances|errors|sequential] [--runs N]
 
-DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/benchmarks.md.
+DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/evidence/benchmarks.md.
 """
 
 import itertools

@@ -2,7 +2,7 @@
 
     python -m benchmarks.paper_comparison DATA --images docs/images
 
-DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/benchmarks.md.
+DATA is a folder with gvgai.csv and ludii-heuristics.csv: see docs/evidence/benchmarks.md.
 """
 
 from dataclasses import replace
