@@ -17,6 +17,7 @@ from rcp_runner import Tally, make_allocator
 from rcp_runner.contracts.judgement import judge
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.forecast import forecast
+from rcp_runner.replay.trend import matches_to_target
 
 QUICK = 0.3
 # The allocator, the goal and the target for regret.
@@ -30,10 +31,10 @@ LARGE = (("gvgai", "pooled", 0.015), ("ludii-heuristics", "rcp", 0.05))
 
 
 def campaign(table, spec, goal, target, seed):
-    """Play to the end. Returns the matches, and each pair's count and total at every look."""
+    """Play to the end. Returns the matches, pairs' counts and totals at each look, and regrets."""
     rng = np.random.default_rng(seed)
     allocator = make_allocator(spec, table.agents, seed, goal=goal)
-    tallies, looks = allocator.tallies, {}
+    tallies, looks, history = allocator.tallies, {}, []
     next_look = len(table.pairs) // 4
     while not allocator.finished():
         pair = allocator.ask()
@@ -48,15 +49,16 @@ def campaign(table, spec, goal, target, seed):
             next_look = 1.1 * tallies.matches
             if target:
                 regret = judge(allocator, 0).mean_regret()
+                history.append((tallies.matches, regret))
                 if regret < target:
                     break
                 next_look = tallies.matches * np.clip((regret / target) ** 0.5, 1.05, 1.4)
-    return tallies.matches, looks
+    return tallies.matches, looks, history
 
 
 def trial(table, spec, goal, target, seed, allowance):
     """The truth; the full forecast and its CPU seconds; and the quick forecast's matches."""
-    total, looks = campaign(table, spec, goal, target, seed)
+    total, looks, history = campaign(table, spec, goal, target, seed)
     quarter = min(looks, key=lambda matches: abs(np.log(4 * matches / total)))
     allocator = make_allocator(spec, table.agents, seed, goal=goal)
     for pair, matches, wins in zip(table.pairs, *looks[quarter], strict=True):
@@ -64,7 +66,11 @@ def trial(table, spec, goal, target, seed, allowance):
     started = time.process_time()
     full = forecast(allocator, spec, Registry(), regret=target, allowance=allowance)
     seconds = time.process_time() - started
-    quick = forecast(allocator, spec, Registry(), regret=target, allowance=QUICK).matches
+    if target:
+        so_far = [point for point in history if point[0] <= quarter]
+        quick = matches_to_target(so_far, target, len(table.pairs))
+    else:
+        quick = forecast(allocator, spec, Registry(), allowance=QUICK).matches
     return total - quarter, full, seconds, quick
 
 

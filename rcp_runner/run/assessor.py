@@ -17,7 +17,7 @@ from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.contracts.allocator_base import AllocatorBase
 from rcp_runner.contracts.registry import Registry
 from rcp_runner.replay.forecast import forecast
-from rcp_runner.replay.trend import has_stalled
+from rcp_runner.replay.trend import has_stalled, matches_to_target
 from rcp_runner.store.journal import Journal
 from rcp_runner.store.side import side_digest
 from rcp_runner.store.writer import Store
@@ -92,7 +92,7 @@ class Assessor:
             _SHARE_OF_TIME_IF_OUTDATED if is_first else 1
         )
         if not now:
-            self._forecast(allocator, regret)
+            self._forecast(allocator, len(snapshot.contenders))
 
     def _new_allocator(self, snapshot: Snapshot) -> AllocatorBase:
         return self._config.new_allocator(self._registry, snapshot.side)
@@ -136,20 +136,15 @@ class Assessor:
                 f"{regret:.2g} against a target of {target:g}. Stop, and resume with {remedy}."
             )
 
-    def _forecast(self, allocator: AllocatorBase, regret: float | None) -> None:
-        """Rehearse the rest of the campaign, briefly and seldom, to show the time remaining."""
-        config = self._config
-        has_rule = config.until_regret or config.until_confident
-        if not (has_rule and self.falls_short and time.monotonic() >= self._next_forecast):
+    def _forecast(self, allocator: AllocatorBase, contenders: int) -> None:
+        """For the time remaining. A regret's own trend says more than a brief rehearsal does."""
+        config, started = self._config, time.monotonic()
+        if config.until_regret:
+            needed = matches_to_target(self._history, config.until_regret, contenders)
+        elif config.until_confident and self.falls_short and started >= self._next_forecast:
+            spec = config.allocator_in_use()
+            needed = forecast(allocator, spec, self._registry, allowance=_FORECAST_SECONDS).matches
+            self._next_forecast = started + (time.monotonic() - started) / _FORECAST_SHARE_OF_TIME
+        else:
             return
-        started = time.monotonic()
-        needed = forecast(
-            allocator,
-            config.allocator_in_use(),
-            self._registry,
-            regret=config.until_regret or None,
-            present_regret=regret,
-            allowance=_FORECAST_SECONDS,
-        ).matches
         self._forecast_total = None if needed is None else self._matches + needed
-        self._next_forecast = started + (time.monotonic() - started) / _FORECAST_SHARE_OF_TIME

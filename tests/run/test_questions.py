@@ -52,6 +52,7 @@ def test_a_regret_target_brings_an_allocator_that_serves_it_and_progress_can_be_
     assert sql(tmp_path, "SELECT allocator FROM runs") == [{"allocator": "pooled"}]
     counts = [progress.matches for progress in seen]
     assert counts == sorted(counts) and counts[-1] == len(results.matches())
+    assert any(progress.matches_to_rule for progress in seen)
     assert sum(seen[-1].regret.values()) / 3 == pytest.approx(results.estimated_regret)
 
 
