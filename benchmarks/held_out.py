@@ -155,9 +155,9 @@ def table_option(name, file):
 
 
 @click.command(help=__doc__)
-@table_option("--table", "ludii-table.csv")
-@table_option("--scouting", "ludii-scouting.csv")
-@table_option("--features", "ludii-features.csv")
+@table_option("--table", "ludii-variants.csv")
+@table_option("--scouting", "ludii-variants-scouting.csv")
+@table_option("--features", "ludii-variants-features.csv")
 @click.option("--runs", type=click.IntRange(2), default=10)
 @click.option("--image", type=click.Path(dir_okay=False, path_type=Path))
 def main(table, scouting, features, runs, image):

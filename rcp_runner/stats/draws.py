@@ -128,7 +128,8 @@ class _Sampler:
         """Replace each game's share of level draws, and return the means as they then are."""
         evidence = posterior.evidence
         chances, commons = level_games(posterior, self._level_shares)
-        is_level = self._rng.random((len(chances), own.shape[1]), np.float32) < chances[:, None]
+        luck = self._rng.random(size=(len(chances), own.shape[1]))
+        is_level = luck < chances[:, None]
         chance, common = chances[evidence.game], commons[evidence.game]
         # A normal prior about the common mean, so that enough matches still part the agents.
         heard = evidence.tosses / (evidence.tosses + common * (1 - common) / LEVEL_SPREAD**2)
@@ -178,7 +179,8 @@ def _quantiles(mass: Floats) -> Floats:
     # Offsetting each row's distribution function lets one interpolation invert them all.
     offsets = 2 * np.arange(len(mass))[:, None]
     below = np.pad(mass.cumsum(axis=1), ((0, 0), (1, 0))) + offsets
-    return np.interp(_KNOT_CHANCES + offsets, below.ravel(), np.tile(EDGES, len(mass)))
+    quantiles: Floats = np.interp(_KNOT_CHANCES + offsets, below.ravel(), np.tile(EDGES, len(mass)))
+    return quantiles
 
 
 def _look_up(quantiles: Floats, scores: _Singles) -> _Singles:

@@ -45,7 +45,7 @@ class Earlier(NamedTuple):
     peculiar: Floats
 
     def weight(self) -> Floats:
-        variance = (self.peculiar @ self.peculiar) / max(len(self.peculiar), 1)
+        variance = float(self.peculiar @ self.peculiar) / max(len(self.peculiar), 1)
         return np.full(len(self.peculiar), 1 / max(variance * _UNEXPLAINED, _LEAST_VARIANCE))
 
 

@@ -21,7 +21,7 @@ class Evidence(NamedTuple):
     starts: Ints
     """For each game, the position of its first pair."""
     mean: Floats
-    count: Floats
+    matches: Floats
     tosses: Floats
     """How many wins and losses would tell as much as the pair's matches do."""
     dispersion: Floats
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
             game=game,
             starts=game.searchsorted(np.arange(len(self.starts))),
             mean=self.mean[kept],
-            count=self.count[kept],
+            matches=self.matches[kept],
             tosses=self.tosses[kept],
             dispersion=self.dispersion[kept],
         )
@@ -62,7 +62,7 @@ def gather(tallies: Tallies, members: list[Ints], usual_dispersion: float) -> Ev
         game=game,
         starts=starts,
         mean=tallies.mean[pairs],
-        count=count,
+        matches=count,
         tosses=count / dispersion,
         dispersion=dispersion,
     )

@@ -45,7 +45,7 @@ def agent_features(agent: str) -> dict[str, Feature]:
     family, parameters = parameters_of(agent)
     if not parameters:
         return {}
-    return {"": family} | {key: _number_or_text(value) for key, value in parameters.items()}
+    return {"": family, **{key: _number_or_text(value) for key, value in parameters.items()}}
 
 
 def _number_or_text(text: str) -> float | str:

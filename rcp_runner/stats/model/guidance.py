@@ -129,7 +129,8 @@ def _relevance(
         for earlier in tables:
             theirs = _score(filled, earlier.table, earlier.peculiar, earlier.weight())
             score[some] += _EARLIER_SCORE_SHARE * theirs.clip(0)
-    return np.hypot(1, (score - _BEYOND_CHANCE).clip(0))
+    factors: Floats = np.hypot(1, (score - _BEYOND_CHANCE).clip(0))
+    return factors
 
 
 def _score(columns: Floats, table: Table, values: Floats, weight: Floats) -> Floats:

@@ -36,11 +36,11 @@ class Openings(NamedTuple):
 
 
 def fit_openings(evidence: Evidence) -> Openings:
-    counts = evidence.count[evidence.count > 0]
+    counts = evidence.matches[evidence.matches > 0]
     (length,) = _lengths(evidence, starts=np.zeros(1, np.intp))
     # Taken pair by pair, so that a few much played ones do not vouch for the rest.
     share = np.minimum(length / counts, 1).sum() / max(len(counts), 1)
-    played = np.add.reduceat(evidence.count > 0, evidence.starts)
+    played = np.add.reduceat(evidence.matches > 0, evidence.starts)
     by_chance = 0.5 ** np.maximum(played - 1, 0)  # That many fair coins fall alike this often.
     excess = (_suspicion(evidence) - by_chance)[played > 0].sum() / ((1 - by_chance).sum() + 1)
     # A few suspect games are likely to be too hard or too easy for everyone, and many are not.
@@ -51,7 +51,7 @@ def fit_openings(evidence: Evidence) -> Openings:
 
 def _suspicion(evidence: Evidence) -> Floats:
     """For each game, from 0 with no common opening to 1 with nothing else."""
-    count, starts = evidence.count, evidence.starts
+    count, starts = evidence.matches, evidence.starts
     opening = np.add.reduceat(np.minimum(count, _lengths(evidence, starts)[evidence.game]), starts)
     suspicion: Floats = (opening / np.maximum(np.add.reduceat(count, starts), 1)) ** _GAME_FADING
     return suspicion
@@ -63,11 +63,11 @@ def _lengths(evidence: Evidence, starts: Ints) -> Ints:
     The first k rewards can add up alike for all pairs that have k matches only if the least that
     any of them has won, and the least that any has lost, add up to k or more.
     """
-    won = evidence.count * evidence.mean
-    reached = evidence.count >= _ROUNDS  # Rounds by pairs.
+    won = evidence.matches * evidence.mean
+    reached = evidence.matches >= _ROUNDS  # Rounds by pairs.
     least_won, least_lost = (
         np.minimum.reduceat(np.where(reached, rewards, np.inf), starts, axis=1)
-        for rewards in (won, evidence.count - won)
+        for rewards in (won, evidence.matches - won)
     )
     alike = least_won + least_lost >= _ROUNDS - _ROUNDING
     lengths: Ints = np.logical_and.accumulate(alike).sum(axis=0)

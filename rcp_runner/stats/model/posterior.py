@@ -65,7 +65,7 @@ class Posterior(NamedTuple):
     def lone_mass(self) -> Floats:
         """If pooling is unsound: from each pair's own matches, less those of an opening."""
         evidence = self.evidence
-        mass = FLAT * likelihood(evidence.mean, np.maximum(evidence.count - LONGEST_OPENING, 0))
+        mass = FLAT * likelihood(evidence.mean, np.maximum(evidence.matches - LONGEST_OPENING, 0))
         mass /= mass.sum(axis=1, keepdims=True)
         return mass
 

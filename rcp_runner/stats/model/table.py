@@ -21,12 +21,12 @@ class Table:
     def by_game(self, weight: Floats, of_agents: Floats) -> Floats:
         """For each game, the sum over its pairs of the weight times the agent's array."""
         self._rows.data = weight
-        sums: Floats = self._rows @ of_agents.reshape(self.agents, -1)
+        sums = np.asarray(self._rows @ of_agents.reshape(self.agents, -1))
         return sums.reshape(self.games, *of_agents.shape[1:])
 
     def by_agent(self, weight: Floats, of_games: Floats) -> Floats:
         self._columns.data = weight
-        sums: Floats = self._columns @ of_games.reshape(self.games, -1)
+        sums = np.asarray(self._columns @ of_games.reshape(self.games, -1))
         return sums.reshape(self.agents, *of_games.shape[1:])
 
     def effects(self, values: Floats, weight: Floats, prior: float) -> tuple[Floats, Floats]:
