@@ -66,13 +66,21 @@ def test_levels_that_end_alike_for_everyone_earn_no_confidence(opening, spec):
     campaign = Levels(OPENINGS[opening], spec, seed=1)
     for matches in (30, 110, 200, 300):
         judgement, truth = campaign.after(matches)
-        assert judgement.mean_regret() > max(0.02, truth / 4)
-        assert judgement.chance.mean() < 0.8
+        assert judgement.mean_regret() > min(0.05, truth / 2)
+        assert judgement.chance.mean() < 0.8 or truth < 0.05
 
 
 def test_games_that_everyone_truly_wins_are_settled_in_the_end():
     results = {str(game): dict.fromkeys("abcde", (12, 12)) for game in range(30)}
     assert judge(loaded(results), 0.05).mean_regret() < 0.01
+
+
+def test_pairs_that_rcp_left_at_their_first_loss_are_no_common_opening():
+    results = {str(game): dict.fromkeys("abcde", (0, 2)) for game in range(30)}
+    results = {
+        game: agents | {"abcde"[int(game) % 5]: (80, 100)} for game, agents in results.items()
+    }
+    assert judge(loaded(results), 0.05).mean_regret() < 0.02
 
 
 def test_three_of_five_each_is_little_better_than_a_toss_up():

@@ -16,9 +16,9 @@ from rcp_runner.stats.tallies import Floats, Ints
 LONGEST_OPENING = 3
 _ROUNDS = np.arange(1, LONGEST_OPENING + 1)[:, None]
 _ROUNDING = 1e-6
-# Doubt is the opening's share of the matches to a power, so it fades as other matches come. One
-# game's opening is far likelier to be a coincidence than a whole campaign's.
-_CAMPAIGN_FADING, _GAME_FADING = 2, 3
+# Doubt is the opening's share of the matches to this power, so it fades as other matches come.
+# A share of pairs would never fade under RCP, which leaves most pairs at their first loss.
+_FADING = 3
 NEGLIGIBLE_DOUBT = 0.005
 
 
@@ -36,24 +36,20 @@ class Openings(NamedTuple):
 
 
 def fit_openings(evidence: Evidence) -> Openings:
-    counts = evidence.matches[evidence.matches > 0]
     (length,) = _lengths(evidence, starts=np.zeros(1, np.intp))
-    # Taken pair by pair, so that a few much played ones do not vouch for the rest.
-    share = np.minimum(length / counts, 1).sum() / max(len(counts), 1)
+    share = np.minimum(evidence.matches, length).sum() / max(evidence.matches.sum(), 1)
     played = np.add.reduceat(evidence.matches > 0, evidence.starts)
     by_chance = 0.5 ** np.maximum(played - 1, 0)  # That many fair coins fall alike this often.
     excess = (_suspicion(evidence) - by_chance)[played > 0].sum() / ((1 - by_chance).sum() + 1)
     # A few suspect games are likely to be too hard or too easy for everyone, and many are not.
-    return Openings(
-        campaign_doubt=float(share) ** _CAMPAIGN_FADING, game_doubt=max(float(excess), 0.0) ** 2
-    )
+    return Openings(campaign_doubt=float(share) ** _FADING, game_doubt=max(float(excess), 0.0) ** 2)
 
 
 def _suspicion(evidence: Evidence) -> Floats:
     """For each game, from 0 with no common opening to 1 with nothing else."""
     count, starts = evidence.matches, evidence.starts
     opening = np.add.reduceat(np.minimum(count, _lengths(evidence, starts)[evidence.game]), starts)
-    suspicion: Floats = (opening / np.maximum(np.add.reduceat(count, starts), 1)) ** _GAME_FADING
+    suspicion: Floats = (opening / np.maximum(np.add.reduceat(count, starts), 1)) ** _FADING
     return suspicion
 
 
