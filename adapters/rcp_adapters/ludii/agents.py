@@ -1,5 +1,6 @@
 """From an agent's name, `NAME` or `NAME:KEY=VALUE,...`, to a fresh Ludii `AI` and its limits."""
 
+import types
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -164,7 +165,8 @@ class Agents:
         loader = self._loaders[paths]
         own = AgentClass(loader, class_name, "other.AI")
         heeded = keys_of_class(loader[class_name], self._jar + (classpath or Classpath([])))
-        model: type[Settings] = type("OwnKeys", (own.keys, *heeded), {})
+        bases: tuple[type[Settings], ...] = (own.keys, *heeded)
+        model: type[Settings] = types.new_class("OwnKeys", bases)
         _refuse_ignored_limits(name, model, values)
         keys = parse_settings(model, values, name)
         # A parameter of the class hides a limit of the same name.
