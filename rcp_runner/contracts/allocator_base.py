@@ -51,7 +51,7 @@ class AllocatorBase(ABC):
         """How far its guarantee has been earned, if it gives one."""
         return None
 
-    def draws(self) -> Iterator[Draws]:
+    def draw_true_means(self) -> Iterator[Draws]:
         """Joint draws of the active pairs' true means. Looking never changes what is played."""
         return draw_means(self.tallies, self.side)
 

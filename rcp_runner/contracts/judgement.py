@@ -64,7 +64,9 @@ class Judgement(NamedTuple):
 def judge(allocator: AllocatorBase, margin: float, chosen: Mask | None = None) -> Judgement:
     """Judge the allocator's answer to its goal, or the pairs `chosen` in its place."""
     chosen = allocator.answer_mask() if chosen is None else chosen
-    return judge_draws(allocator.goal, allocator.tallies, allocator.draws(), margin, chosen)
+    return judge_draws(
+        allocator.goal, allocator.tallies, allocator.draw_true_means(), margin, chosen
+    )
 
 
 def judge_draws(

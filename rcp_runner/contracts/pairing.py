@@ -99,7 +99,7 @@ class PairingAllocator(AllocatorBase):
             return np.full(len(self.tallies.pairs), -np.inf)
         return estimate_worths(self.pairings, self.prior())
 
-    def draws(self) -> Iterator[Draws]:
+    def draw_true_means(self) -> Iterator[Draws]:
         return draw_worths(self.pairings, self.prior())
 
     def prior(self) -> Prior:

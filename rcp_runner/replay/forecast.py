@@ -154,7 +154,7 @@ class _Stage:
         kind = TournamentRehearsal if isinstance(self._source, PairingAllocator) else Rehearsal
         blank = self._blank(scale, share_of_pairs=inside.mean())
         rehearsal = kind(self._source, games, blank, self._costs, self._rng)
-        draws = self._draws_of_all or list(blank.draws())
+        draws = self._draws_of_all or list(blank.draw_true_means())
         self._draws_of_all = draws if is_whole else []
         rehearsal.imagine(draws, int(self._rng.integers(draws[0].samples.shape[1])))
 

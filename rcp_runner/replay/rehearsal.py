@@ -53,7 +53,7 @@ class Rehearsal:
     def regret(self) -> float:
         """The estimate that a campaign would stop on."""
         one = self.allocator
-        draws = one.draws() if self.matches else self._first_draws
+        draws = one.draw_true_means() if self.matches else self._first_draws
         return judge_draws(one.goal, one.tallies, draws, 0, one.answer_mask()).mean_regret() or 0.0
 
     def play(self, matches: float, deadline: float) -> None:

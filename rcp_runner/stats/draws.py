@@ -145,8 +145,6 @@ class _Sampler:
 
         Against a pair's own part, an error in its prediction counts sqrt(reliance / residual).
         """
-        from scipy.sparse import csr_array
-
         evidence, prediction = posterior.evidence, posterior.prediction
         exposure = np.sqrt(prediction.reliance.clip(0) / prediction.residual)
         roots = np.linalg.cholesky(prediction.trait_covariance[evidence.starts])[evidence.game]
@@ -157,12 +155,10 @@ class _Sampler:
         on_boldness = exposure * self._boldness_error * (prediction.mean - 0.5)
         size = np.sqrt(1 + on_agent**2 + on_boldness**2 + (on_game**2).sum(axis=1))
 
-        pairs, parts = on_game.shape
-        columns = evidence.game[:, None] * parts + np.arange(parts)
-        mixing = csr_array(
-            (on_game.astype(np.float32).ravel(), columns.ravel(), np.arange(pairs + 1) * parts)
-        )
-        scores: _Singles = mixing @ self._normals(len(evidence.starts) * parts)
+        games, parts = len(evidence.starts), on_game.shape[1]
+        of_games = self._normals(games * parts).reshape(games, parts, -1)
+        weights = np.split(on_game.astype(np.float32), evidence.starts[1:])
+        scores: _Singles = np.concatenate(list(map(np.matmul, weights, of_games)))
         scores += own
         scores += of_agent * on_agent.astype(np.float32)[:, None]
         scores += self._boldness * on_boldness.astype(np.float32)[:, None]

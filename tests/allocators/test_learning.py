@@ -146,3 +146,11 @@ def test_a_live_campaign_resumes_with_more_games_and_agents(rcp, tmp_path, spec)
     table = rcp("--campaign", "toy", *more, "--matches", 300).stdout
     assert count(tmp_path / "toy") == 300
     assert [line.split()[1] for line in table.splitlines() if line.startswith("g1")] == ["p1"]
+
+
+def test_agents_may_be_numbered_rather_than_named():
+    allocator = make_allocator("pooled", {0: [1, 2], 1: [1, 2]}, seed=0)
+    for _ in range(40):
+        game, agent = allocator.ask()
+        allocator.tell(game, agent, float(agent == 2))
+    assert allocator.best() == {0: 2, 1: 2}

@@ -43,7 +43,7 @@ def test_a_retired_agent_is_evidence_but_no_part_of_the_field():
     )
     allocator.retire("hex", "agent 2")
     assert allocator.estimates()[:2] == pytest.approx(worths(fields["hex"][:2, :2]), abs=0.05)
-    assert next(allocator.draws()).pairs.tolist() == [0, 1]
+    assert next(allocator.draw_true_means()).pairs.tolist() == [0, 1]
 
 
 def test_wins_from_the_first_seat_alone_leave_more_doubt_than_those_of_unknown_seat():
@@ -59,7 +59,7 @@ def test_draws_tell_more_than_as_many_wins_and_losses():
     def spread(squares):
         allocator = make_allocator("uniform", {"hex": ["a", "b"]}, tournament=True)
         allocator.load("hex", "a", "b", Tally(400, 200, squares), seated=False)
-        return next(allocator.draws()).samples[0].std()
+        return next(allocator.draw_true_means()).samples[0].std()
 
     assert spread(200) == pytest.approx((0.25 / 400) ** 0.5, rel=0.1)
     assert spread(110) == pytest.approx((0.025 / 400) ** 0.5, rel=0.1)
@@ -82,7 +82,7 @@ def test_intervals_and_chances_come_true_as_often_as_stated(cycles):
     allocator = load(tournament("uniform", fields), fields, 3, rng)
     truth = np.array([worths(first) for first in fields.values()])
     covered = []
-    for draws in allocator.draws():
+    for draws in allocator.draw_true_means():
         lower, upper = np.quantile(draws.samples, [0.05, 0.95], axis=1)
         covered += list((lower < truth.take(draws.pairs)) & (truth.take(draws.pairs) < upper))
     assert np.mean(covered) == pytest.approx(0.9, abs=0.04)

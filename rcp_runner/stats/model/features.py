@@ -36,7 +36,7 @@ def encode(rows: Sequence[Mapping[str, Feature]]) -> Steps[Floats]:
 def parameters_of(agent: str) -> tuple[str, dict[str, str]]:
     """The family and parameters in a name like `mcts:exploration=0.6`. Other names have none."""
     try:
-        return split_spec(agent)
+        return split_spec(str(agent))  # A program may number its agents.
     except SetupError:
         return agent, {}
 
