@@ -1,32 +1,44 @@
 """Arithmetic on a table of games by agents that has entries for only some pairs."""
 
+from typing import Any
+
 import numpy as np
 
 from rcp_runner.stats.tallies import Floats, Ints
 
 _SWEEPS = 8
 
+# A small campaign is fitted in less time than scipy takes to load.
+_MOST_DENSE_CELLS = 2000
+
 
 class Table:
     """Values and weights have an entry for each of its pairs, which come game after game."""
 
     def __init__(self, game: Ints, agent: Ints, games: int, agents: int) -> None:
-        from scipy.sparse import csr_array
-
         self.game, self.agent, self.games, self.agents = game, agent, games, agents
-        starts = game.searchsorted(np.arange(games + 1))
-        self._rows = csr_array((np.ones(len(game)), agent, starts), shape=(games, agents))
-        self._columns = self._rows.T
+        self._sparse: Any = None
+        if games * agents > _MOST_DENSE_CELLS:
+            from scipy.sparse import csr_array
+
+            starts = game.searchsorted(np.arange(games + 1))
+            self._sparse = csr_array((np.ones(len(game)), agent, starts), shape=(games, agents))
+
+    def _matrix(self, weight: Floats) -> Any:
+        if self._sparse is not None:
+            self._sparse.data = weight
+            return self._sparse
+        dense = np.zeros((self.games, self.agents))
+        dense[self.game, self.agent] = weight
+        return dense
 
     def by_game(self, weight: Floats, of_agents: Floats) -> Floats:
         """For each game, the sum over its pairs of the weight times the agent's array."""
-        self._rows.data = weight
-        sums = np.asarray(self._rows @ of_agents.reshape(self.agents, -1))
+        sums = np.asarray(self._matrix(weight) @ of_agents.reshape(self.agents, -1))
         return sums.reshape(self.games, *of_agents.shape[1:])
 
     def by_agent(self, weight: Floats, of_games: Floats) -> Floats:
-        self._columns.data = weight
-        sums = np.asarray(self._columns @ of_games.reshape(self.games, -1))
+        sums = np.asarray(self._matrix(weight).T @ of_games.reshape(self.games, -1))
         return sums.reshape(self.agents, *of_games.shape[1:])
 
     def effects(self, values: Floats, weight: Floats, prior: float) -> tuple[Floats, Floats]:
