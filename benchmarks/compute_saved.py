@@ -1,6 +1,6 @@
 """The compute that uniform play, RCP and pooled-cost each need to reach the same regret.
 
-    python -m benchmarks.compute_saved DATA FOLDER [--image docs/images/headline.png]
+    python -m benchmarks.compute_saved DATA FOLDER [--image FILE]
 
 One comparison plays real OpenSpiel campaigns, which are kept in FOLDER and resumed from there. The
 other replays gvgai.csv from DATA. Both start from nothing.
