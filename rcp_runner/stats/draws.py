@@ -129,7 +129,7 @@ class _Sampler:
         evidence = posterior.evidence
         chances, commons = level_games(posterior, self._level_shares)
         luck = self._rng.random(size=(len(chances), own.shape[1]))
-        is_level = luck < chances[:, None]
+        is_level = np.asarray(luck < chances[:, None])
         chance, common = chances[evidence.game], commons[evidence.game]
         # A normal prior about the common mean, so that enough matches still part the agents.
         heard = evidence.tosses / (evidence.tosses + common * (1 - common) / LEVEL_SPREAD**2)
