@@ -129,13 +129,13 @@ class _Sampler:
         evidence = posterior.evidence
         chances, commons = level_games(posterior, self._level_shares)
         luck = self._rng.random(size=(len(chances), own.shape[1]))
-        is_level = np.asarray(luck < chances[:, None])
+        is_level = luck < chances[:, None]
         chance, common = chances[evidence.game], commons[evidence.game]
         # A normal prior about the common mean, so that enough matches still part the agents.
         heard = evidence.tosses / (evidence.tosses + common * (1 - common) / LEVEL_SPREAD**2)
         centre = common + heard * (evidence.mean - common)
         spread = LEVEL_SPREAD * np.sqrt(1 - heard)
-        rows = np.flatnonzero(is_level.any(axis=1)[evidence.game])
+        rows = np.flatnonzero(is_level.sum(axis=1)[evidence.game])
         level = (centre[rows, None] + spread[rows, None] * own[rows]).clip(0, 1)
         samples[rows] = np.where(is_level[evidence.game[rows]], level, samples[rows])
         return posterior.mean + chance * (centre - posterior.mean)
