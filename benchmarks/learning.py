@@ -3,7 +3,7 @@
     python -m benchmarks.learning DATA [--only TEXT] [--runs 5]
 
 DATA is a folder with gvgai.csv, ludii-heuristics.csv and ludii-matches.csv: see
-docs/benchmarks.md.
+docs/evidence/benchmarks.md.
 """
 
 from dataclasses import replace

@@ -3,7 +3,7 @@
     python -m benchmarks.stop_rules DATA [--only openings|cost|errors]
 
 DATA is a folder with gvgai.csv, ludii-heuristics.csv and ludii-matches.csv: see
-docs/benchmarks.md.
+docs/evidence/benchmarks.md.
 """
 
 from pathlib import Path
