@@ -54,7 +54,7 @@ def compared(status: Status) -> Compared | None:
 def advise(status: Status) -> Advice:
     if not status.matches:
         return Advice("No match has been scored yet.", *_next_step(status, []))
-    is_certifying = status.assessment.certificate is not None
+    is_certifying = _is_certifying(status)
     unsettled = [
         standing
         for standing in status.standings
@@ -68,6 +68,11 @@ def advise(status: Status) -> Advice:
     elif not unsettled:
         return Advice(sentences)
     return Advice(sentences, *_next_step(status, unsettled))
+
+
+def _is_certifying(status: Status) -> bool:
+    """A reader's other goal is not one that the guarantee was played for."""
+    return bool(status.assessment.certificate) and status.config.goal == status.stored_config.goal
 
 
 def _of_chances(status: Status, unsettled: list[Standing]) -> str:
@@ -123,9 +128,10 @@ def _next_step(status: Status, unsettled: list[Standing]) -> tuple[str, str]:
             words += [f"--{key}", str(getattr(config, key))]
     if _held_by_failures(unsettled) and (status.skipped or status.set_aside):
         purpose, words = "Mend what fails, then", [*words, "--retry"]
-    if status.matches and not status.assessment.certificate:
+    if status.matches and not _is_certifying(status):
         stored = status.stored_config
-        if "allocator" in stored.model_fields_set and not stored.allocator.startswith("pooled"):
+        is_chosen = "allocator" in stored.model_fields_set or stored.until_confident
+        if is_chosen and not stored.allocator_in_use().startswith("pooled"):
             words += ["--allocator", "pooled"]
         words += ["--until-regret", f"{_settling_regret(status):.2g}"]
     wanted = max(_BUDGET_GROWTH * status.matches, _BUDGET_A_PAIR * len(status.snapshot.contenders))

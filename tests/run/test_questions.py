@@ -25,6 +25,7 @@ def test_versus_gives_its_outcome_as_the_exit_status(rcp, agent, limit, outcome,
 def test_versus_speaks_of_the_new_agent_even_if_the_old_one_came_first(rcp, tmp_path):
     run_toy(tmp_path / "toy", agents="p0.2", matches=6)
     assert run_toy(tmp_path / "toy", agents="p0.9", versus="p0.2").comparison == "better"
+    assert "games settled" in rcp("status", "toy", "--goal", "beats:p0.2").stdout
     comparison = json.loads(rcp("status", "toy", "--json").stdout)["comparison"]
     assert comparison["agent"] == "p0.9" and 0 < comparison["lower"] < 0.7 < comparison["upper"]
 
