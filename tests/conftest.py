@@ -11,9 +11,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def own_cache(tmp_path_factory):
+def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RCP_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # Starting processes is most of the suite's time. Tests that need more workers ask for them.
+        patch.setenv("SLURM_CPUS_PER_TASK", "1")
         yield
 
 

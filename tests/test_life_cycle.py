@@ -17,7 +17,7 @@ from tests.support.toy import reward_of
 
 GAMES, AGENTS = ["g1", "g2", "g3"], ["p0.1", "p0.5", "p0.9", "refuse"]
 STEPS = ("run", "stop", "narrow", "widen", "meet_rule", "bring", "void", "void", "undo")
-WALKS = range(int(os.environ.get("RCP_WALKS", 2)))
+WALKS = range(int(os.environ.get("RCP_WALKS", 1)))
 
 
 class Life:

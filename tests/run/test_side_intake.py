@@ -40,7 +40,7 @@ def run(folder="c", matches=0, plugins=(), **keys):
 
 def stored(tmp_path):
     with CampaignReader(tmp_path / "c") as reader:
-        return read_side(reader), side_digest(reader)
+        return read_side(reader, reader.pairs()), side_digest(reader)
 
 
 def test_the_allocator_sees_it_all_under_its_own_names_and_none_is_a_match(tmp_path, caplog):

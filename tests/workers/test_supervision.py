@@ -94,6 +94,7 @@ def test_a_pool_that_cannot_start_gives_the_cause(spec):
 def test_the_default_pool_fits_the_cores_that_it_may_use():
     program = (
         "import os; os.sched_setaffinity(0, {min(os.sched_getaffinity(0))});"
+        "os.environ.pop('SLURM_CPUS_PER_TASK');"
         "from rcp_runner.workers.local import usable_cores; print(usable_cores())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

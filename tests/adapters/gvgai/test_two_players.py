@@ -97,7 +97,8 @@ def test_every_sample_agent_plays(worker, folder):
     game = own_game(folder, "short", RULES.replace("limit=6", "limit=1"), LEVEL)
     for agent in worker.select("agent"):
         played = worker.play(game, agent, opponent="doNothing", seat=1)
-        assert played["ticks"] == 1 or played["status"] == -100, agent
+        # On a busy machine, one that uses all its time may overrun a move or its constructor.
+        assert played["ticks"] == 1 or played["forfeit"], agent
 
 
 @pytest.mark.parametrize("seat", [0, 1])

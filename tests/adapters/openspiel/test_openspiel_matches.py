@@ -96,7 +96,9 @@ def test_different_default_agents_win_different_games(game, winner):
 
 def test_the_demo_is_the_default_line_up():
     demo = yaml.safe_load((Path(__file__).parents[3] / "configs/demo.yaml").read_text())
-    assert tuple(demo["games"]) == adapter().default_games()
+    # The demo leaves out a parameter that is at its default, to keep its table narrow.
+    defaults = [game.replace(",num_seeds_per_house=4", "") for game in adapter().default_games()]
+    assert demo["games"] == defaults
     assert tuple(demo["agents"]) == adapter().default_agents()
 
 
