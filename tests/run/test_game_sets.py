@@ -6,7 +6,7 @@ import pytest
 
 from rcp_runner import SetupError, run_campaign
 from rcp_runner.store.reader import CampaignReader
-from rcp_runner.store.side import game_features
+from rcp_runner.store.side import adapter_features
 from tests.support.runs import TOY, TOY_FILE, sql
 
 GAMES = [f"g{size}" for size in range(1, 7)]
@@ -84,12 +84,12 @@ def test_features_are_stored_and_never_cost_a_game(tmp_path, caplog):
     assert sql(tmp_path / "c", "SELECT * FROM failures") == []
     expected = {"g2": {"initial": "g", "size": 2, "even": True, "players": 2}}
     with CampaignReader(tmp_path / "c") as reader:
-        assert game_features(reader) == expected
+        assert adapter_features(reader) == expected
 
     sql(tmp_path / "c", "DELETE FROM meta WHERE key LIKE 'feature%'")  # As in a released campaign.
     run(8, games="g2")
     with CampaignReader(tmp_path / "c") as reader:
-        assert game_features(reader) == expected
+        assert adapter_features(reader) == expected
 
 
 def test_a_tournament_leaves_out_other_games_and_never_mixes(caplog):
