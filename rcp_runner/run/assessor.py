@@ -29,6 +29,7 @@ _SHARE_OF_TIME = 0.005
 # A figure is renewed sooner once matches have grown by this much, and hidden if it cannot be.
 _OUTDATED_GROWTH, _SHARE_OF_TIME_IF_OUTDATED = 1.2, 0.05
 _HIDDEN_GROWTH = 1.5
+_IMPORT_SECONDS = 0.3
 _SHARE_OF_TIME_NEAR_TARGET = 0.2
 _FORECAST_SECONDS, _FORECAST_SHARE_OF_TIME = 0.3, 0.02
 
@@ -87,10 +88,9 @@ class Assessor:
         self._store.commit()
         save_assessment(self._store.folder, snapshot, assessment)
         self._finished_at = time.monotonic()
-        # The first pays for imports, so it is no measure of the next.
-        self._seconds = (self._finished_at - started) * (
-            _SHARE_OF_TIME_IF_OUTDATED if is_first else 1
-        )
+        self._seconds = self._finished_at - started
+        if is_first:  # It pays for imports too, which are most of a small campaign's.
+            self._seconds = max(self._seconds - _IMPORT_SECONDS, self._seconds / 20)
         if not now:
             self._forecast(allocator, len(snapshot.contenders))
 

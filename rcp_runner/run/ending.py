@@ -40,7 +40,8 @@ class Endings:
         self._journal, self._schedule, self._survey = journal, schedule, survey
         self._dispatch, self._assessor, self._clock, self._stop = dispatch, assessor, clock, stop
         self._store = store
-        self._told_of_stop = self._goal_checked = False
+        self._told_of_stop = False
+        self._goal_checked = schedule.roster.allocator.goal.kind in ("best", "overall")
 
     def reason(self) -> Ending | None:
         """Why no more matches should start, if so."""

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from rcp_runner.store import database, ownership
 from rcp_runner.store.reader import CampaignReader
+from rcp_runner.store.rows import PairRow
 from rcp_runner.support.errors import RcpError, SetupError
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ class Store(CampaignReader):
     ) -> None:
         self._on_wait = on_wait
         self._queued: list[tuple[str, Parameters]] = []
+        self._pairs: list[PairRow] = []
+        self._pairs_read_at: int | None = None
         if not create and not database.exists(folder):
             raise database.missing(folder)
         try:
@@ -75,6 +78,12 @@ class Store(CampaignReader):
         self.commit()
         self._owner = owner
         self._attempt(lambda: database.migrate(self._connection))
+
+    def pairs(self) -> list[PairRow]:
+        """A start-up asks often. Nobody else writes, so they are read again only once we have."""
+        if self._pairs_read_at != self._connection.total_changes:
+            self._pairs, self._pairs_read_at = super().pairs(), self._connection.total_changes
+        return list(self._pairs)
 
     def queue(self, sql: str, parameters: Parameters = ()) -> None:
         """Add a statement to the next commit. It must be harmless to run that commit twice."""
@@ -145,6 +154,7 @@ class Store(CampaignReader):
         except sqlite3.Error as error:
             raise database.explain(self.folder, error) from None
         finally:
+            self._pairs_read_at = None  # What was read inside may be about to be undone.
             self._connection.rollback()
 
     def _begin(self) -> None:

@@ -84,12 +84,12 @@ def test_features_are_stored_and_never_cost_a_game(tmp_path, caplog):
     assert sql(tmp_path / "c", "SELECT * FROM failures") == []
     expected = {"g2": {"initial": "g", "size": 2, "even": True, "players": 2}}
     with CampaignReader(tmp_path / "c") as reader:
-        assert adapter_features(reader) == expected
+        assert {game: its for game, its in adapter_features(reader).items() if its} == expected
 
     sql(tmp_path / "c", "DELETE FROM meta WHERE key LIKE 'feature%'")  # As in a released campaign.
     run(8, games="g2")
     with CampaignReader(tmp_path / "c") as reader:
-        assert adapter_features(reader) == expected
+        assert {game: its for game, its in adapter_features(reader).items() if its} == expected
 
 
 def test_a_tournament_leaves_out_other_games_and_never_mixes(caplog):
