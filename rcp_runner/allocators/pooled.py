@@ -37,7 +37,7 @@ class Pooled(IndexAllocator):
         self._refit_due = 0.0
         self._refit: Iterator[None] | None = None
         self._values: dict[int, tuple[bytes, Floats, Floats]] = {}
-        """For each game, the results that were appraised, and its pairs' stakes and rates."""
+        """For each game, the results that were valued, and its pairs' stakes and rates."""
         self._valuer = Valuer(self.tallies)
         self._pair_costs: Floats = np.zeros(0)
         self._audit_credit = self._scatter_credit = 0.0
@@ -60,7 +60,7 @@ class Pooled(IndexAllocator):
     def scores(self, pairs: Ints) -> Floats:
         game = self.tallies.game_of.item(pairs[0])
         if game not in self._values or self._values[game][0] != self._results(game):
-            self._appraise([game])
+            self._value_games([game])
         _, stakes, rates = self._values[game]
         if self.goal.kind == "overall":
             stakes = stakes * self._valuer.weights(pairs)
@@ -105,14 +105,14 @@ class Pooled(IndexAllocator):
         for batch in batches(self.tallies):
             yield
             if games := [game for game in batch if len(self.tallies.members[game])]:
-                self._appraise(games)
+                self._value_games(games)
             for game in games:
                 self.changed(game)
 
-    def _appraise(self, games: list[int]) -> None:
+    def _value_games(self, games: list[int]) -> None:
         assert self._model
         posterior = self._model.posterior(self.tallies, games)
-        stakes, rates = self._valuer.appraise(self.goal, posterior)
+        stakes, rates = self._valuer.stakes_and_rates(self.goal, posterior)
         for game, start in zip(games, posterior.evidence.starts.tolist(), strict=True):
             own = slice(start, start + len(self.tallies.members[game]))
             self._values[game] = (self._results(game), stakes[own], rates[own])

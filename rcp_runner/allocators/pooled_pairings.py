@@ -21,7 +21,7 @@ from rcp_runner.stats.tallies import Floats, Ints
 _REFIT_GROWTH = 0.25
 _REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.04
 _REFIT_STEPS_AN_ASK = 4
-# Between refits, a game is appraised again when its matches have grown by both of these.
+# Between refits, a game is valued again when its matches have grown by both of these.
 _APPRAISAL_GROWTH, _APPRAISAL_MATCHES_AN_AGENT = 0.06, 0.33
 # Only a game's most valuable pairings are remembered, so that memory does not grow with all.
 _SHORTLIST = 48
@@ -32,14 +32,14 @@ class _Shortlist(NamedTuple):
 
     field: bytes
     due: float
-    """The game is appraised again when its active pairs have had this many matches."""
+    """The game is valued again when its active pairs have had this many matches."""
     cells: Ints
     values: Floats
     own_rates: Floats
     """The share of its pairing's variance that a match removes."""
     own_matches: Floats
     game_matches: float
-    """Among the active pairs, as finished at the appraisal."""
+    """Among the active pairs, as finished at the valuation."""
     game_rate: float
     """The share of the whole game's stake that its best match removes."""
 
@@ -68,9 +68,9 @@ class PooledPairings(PairingAllocator):
         if self._is_outdated(game, pairs):
             assert self._guide
             with one_thread():
-                self._appraise(next(outlooks(self.pairings, self._guide, [game])))
+                self._value_games(next(outlooks(self.pairings, self._guide, [game])))
         shortlist = self._shortlists[game]
-        # Matches that the appraisal did not see will expose part of the stake before this one does.
+        # Matches that the valuation did not see will expose part of the stake before this one does.
         started = self.pairings.started(pairs)
         taken = shortlist.own_rates * (started.take(shortlist.cells) - shortlist.own_matches)
         taken += shortlist.game_rate * (started.sum() / 2 - shortlist.game_matches)
@@ -107,13 +107,13 @@ class PooledPairings(PairingAllocator):
             self._overall_form = laplacian(means.stakes(self.rng))
         self._guide = prior.for_one_game()
         for outlook in outlooks(self.pairings, self._guide):
-            self._appraise(outlook)
+            self._value_games(outlook)
             for game in outlook.fields.games:
                 self.changed(game)
             yield
         self._refit = None
 
-    def _appraise(self, outlook: Outlook) -> None:
+    def _value_games(self, outlook: Outlook) -> None:
         fields = outlook.fields
         if self.goal.kind == "overall":
             form = self._overall_form[fields.agents[:, :, None], fields.agents[:, None, :]]

@@ -28,11 +28,11 @@ class Valuer:
         self._tallies = tallies
         self._moments: Floats = np.zeros((3, 0))
         """Under `overall`, each pair's posterior mean, its variance, and how much of that a match
-        would remove. They are NaN until it is appraised."""
+        would remove. They are NaN until it is valued."""
         self._agent_weights: Floats = np.ones(1)
         self._weighed_at = (-np.inf, 0)
 
-    def appraise(self, goal: Goal, posterior: Posterior) -> tuple[Floats, Floats]:
+    def stakes_and_rates(self, goal: Goal, posterior: Posterior) -> tuple[Floats, Floats]:
         """Stakes and rates. Under `overall`, stakes are still to be multiplied by `weights`."""
         if goal.kind == "overall":
             return self._for_overall(posterior)
@@ -69,7 +69,7 @@ class Valuer:
         boost = 1 + shared / started * games**2 / (by_agent(gains[known]) + 1e-12)
         overall = means_over_games(tallies, means, known)
         weights = boost * _closeness(overall, by_agent(variances[known]) / games + shared)
-        # Agents that are not appraised yet, or were added since, are as urgent as any.
+        # Agents that are not valued yet, or were added since, are as urgent as any.
         urgent = weights.max()
         self._agent_weights = np.append(np.where(overall > -np.inf, weights, urgent), urgent)
         return True

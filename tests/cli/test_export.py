@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import resource
 import subprocess
 import sys
 from datetime import datetime
@@ -124,3 +125,23 @@ def test_mistakes_destroy_nothing(rcp, tmp_path, arguments, message):
     assert message in rcp("export", *arguments, code=2).stderr
     assert (tmp_path / "kept.csv").read_text() == "precious"
     assert len(runs.matches(folder)) == 3
+
+
+def test_json_is_strict_and_details_get_columns(rcp, tmp_path):
+    runs.run_toy(tmp_path / "c", matches=2)
+    runs.sql(tmp_path / "c", """UPDATE matches SET details = '{"score": NaN, "ticks": 7}'""")
+    text = rcp("export", "c", "--all-columns", "--json").stdout
+    first, second = json.loads(text, parse_constant=pytest.fail)
+    assert first["details"] == {"score": None, "ticks": 7}
+    assert (first["id"], second["id"], second["details.ticks"]) == (1, 2, 7)
+
+
+def test_an_export_that_fails_half_way_keeps_the_earlier_file(rcp, tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    imported(tmp_path / "c", MATCHES, [("g", "a", 1)] * 500)
+    (tmp_path / "out.csv").write_text("good")
+    done = rcp("export", "c", "--output", "out.csv", code=1, preexec_fn=small_disk)
+    assert "out.csv" in done.stderr and (tmp_path / "out.csv").read_text() == "good"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c", "out.csv"]

@@ -1,11 +1,12 @@
 """Goals, `--versus` and following a run, through the command line and Python."""
 
 import json
+import time
 
 import pytest
 
 from rcp_runner import SetupError
-from tests.support.runs import TOY, run_toy, sql
+from tests.support.runs import TOY, run_cases, run_toy, sql
 
 
 @pytest.mark.parametrize(
@@ -73,3 +74,11 @@ def test_retry_from_python(tmp_path):
     before = len(sql(tmp_path, "SELECT * FROM failures"))
     run_toy(tmp_path, **study, matches=60, retry=True)
     assert len(sql(tmp_path, "SELECT * FROM failures")) > before
+
+
+def test_an_allocator_that_stalls_short_of_the_target_is_warned_of(tmp_path, caplog):
+    def slowly(progress):
+        time.sleep(0.004)  # Leaves time for the estimates that show the trend.
+
+    run_cases(tmp_path, allocator="contrary", until_regret=0.01, matches=600, progress=slowly)
+    assert "contrary has stalled" in caplog.text and "--allocator pooled" in caplog.text
