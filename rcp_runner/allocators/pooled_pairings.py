@@ -22,7 +22,7 @@ _REFIT_GROWTH = 0.25
 _REFIT_MATCHES, _REFIT_MATCHES_A_PAIR = 20, 0.04
 _REFIT_STEPS_AN_ASK = 4
 # Between refits, a game is valued again when its matches have grown by both of these.
-_APPRAISAL_GROWTH, _APPRAISAL_MATCHES_AN_AGENT = 0.06, 0.33
+_VALUATION_GROWTH, _VALUATION_MATCHES_AN_AGENT = 0.06, 0.33
 # Only a game's most valuable pairings are remembered, so that memory does not grow with all.
 _SHORTLIST = 48
 
@@ -133,7 +133,7 @@ class PooledPairings(PairingAllocator):
                 cells = cells[for_cost.take(cells).argpartition(-_SHORTLIST)[-_SHORTLIST:]]
             played = self.pairings.started(pairs, in_flight=False)
             matches = self.tallies.count[pairs].sum() / 2
-            wait = max(_APPRAISAL_GROWTH * matches, _APPRAISAL_MATCHES_AN_AGENT * len(pairs))
+            wait = max(_VALUATION_GROWTH * matches, _VALUATION_MATCHES_AN_AGENT * len(pairs))
             self._shortlists[game] = _Shortlist(
                 field=self._field_of(pairs),
                 due=matches + wait,
