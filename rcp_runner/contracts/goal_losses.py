@@ -56,9 +56,14 @@ class AgentSums:
             sums[present] = np.add.reduceat(values[order], firsts, dtype=float)
             return sums
 
+        absent = np.ones((len(self._agents), len(sizes)))
+        absent[rows, draws.game] = 0
+
         def summed(values: Floats) -> Floats:
-            averages = np.add.reduceat(values, draws.starts, dtype=float) / sizes
-            sums: Floats = averages.sum(axis=0) + by_agent(values - averages[draws.game])
+            """In a game that it cannot play, an agent counts as that game's average."""
+            sums = by_agent(values)
+            if absent.any():
+                sums += absent @ (np.add.reduceat(values, draws.starts, dtype=float) / sizes)
             return sums
 
         self._samples = self._samples + summed(draws.samples)
