@@ -22,7 +22,7 @@ from rcp_runner.replay.trial import Protocol, replay_run
 MARGIN = 0.05
 MATCHES_A_PAIR = (1, 3, 10)
 # The loss of `overall` rests on a single pick, so it takes more runs. Those of `uniform` are quick.
-OVERALL_RUNS = {"uniform": 8, "pooled": 3}
+OVERALL_RUNS = {"uniform": 60, "pooled": 12}
 HARD_EPSILON = 0.2
 # In each, a wrong answer would miss by a hair more than is allowed.
 HARD_TABLES = {

@@ -9,6 +9,7 @@ from rcp_runner import Tally, make_allocator
 from rcp_runner.contracts.judgement import judge
 from rcp_runner.replay.trial import Protocol, replay_run
 from rcp_runner.stats.draws import draw_means
+from rcp_runner.stats.model.posterior import fit
 
 
 def loaded(results, spec="rcp"):
@@ -130,3 +131,22 @@ def test_chances_and_intervals_come_true_on_awkward_tables():
     assert abs(total.stated - total.right) < 0.05 * total.games
     assert total.sure_and_right >= 0.95 * total.sure > 100
     assert total.covered >= 0.85 * total.agents
+
+
+def test_flattery_is_the_gap_between_conditional_and_joint_normal_densities():
+    allocator = loaded(
+        {str(g): {str(a): ((g * a + g) % 9, 8 + a) for a in range(6)} for g in range(12)}
+    )
+    model = fit(allocator.tallies)
+    posterior = model.posterior(allocator.tallies, [3])
+    evidence, prediction = posterior.evidence, posterior.prediction
+    noise = prediction.residual / (1 - prediction.reliance)
+    covariance = prediction.loadings @ prediction.loadings.T + np.diag(noise)
+    surprise = evidence.mean - model.factors.profiles[evidence.pairs, 0]
+
+    def density(kept):
+        return stats.multivariate_normal.logpdf(surprise[kept], cov=covariance[kept][:, kept])
+
+    joint = density(np.arange(6) >= 0)
+    conditional = sum(joint - density(np.arange(6) != pair) for pair in range(6))
+    assert prediction.flattery(evidence) == pytest.approx([conditional - joint])

@@ -47,6 +47,21 @@ class Prediction(NamedTuple):
     reliance: Floats
     """How far the pair still rests on the traits: 1 if unplayed, falling to 0."""
 
+    def flattery(self, evidence: Evidence) -> Floats:
+        """For each game, its pairs' summed log likelihoods less that of all of them together.
+
+        Each pair is predicted from the others, so the sum never pays for finding the traits.
+        """
+        starts, weight = evidence.starts, (1 - self.reliance) / self.residual
+        leverage = weight * _dot(_times(self.trait_covariance, self.loadings), self.loadings)
+        surprise = evidence.mean - self.mean
+        pull = weight * surprise * (1 - leverage)
+        traits = np.add.reduceat(self.loadings * pull[:, None], starts)
+        paid = np.add.reduceat(pull * surprise * leverage - np.log1p(-leverage), starts)
+        owed = _dot(traits, traits) - np.linalg.slogdet(self.trait_covariance[starts])[1]
+        flattery: Floats = (owed - paid) / 2
+        return flattery
+
 
 class Factors(NamedTuple):
     """Rows are the pairs known at the fit, then the agents, then any agent added since.

@@ -17,8 +17,10 @@ LEVEL_SPREAD = 0.015
 
 # Before any result, this share of games is level, at any mean. That counts for a few games.
 _USUAL_SHARE, _USUAL_GAMES = 0.03, 4.0
-_SWEEPS = 30
+_SWEEPS = 100
 _MOST_LOG_RATIO = 50
+# Flattery is worked out for normal errors. Near 0 and 1 they are not, so there it fades.
+_NORMALITY = np.sqrt(4 * GRID * (1 - GRID))
 
 
 def fit_levels(posteriors: Iterable[Posterior]) -> Floats:
@@ -44,6 +46,7 @@ def _ratios(posterior: Posterior) -> Floats:
     evidence = posterior.evidence
     log = np.log(likelihood(evidence.mean, evidence.tosses) / posterior.foreseen[:, None])
     log = np.add.reduceat(log, evidence.starts)
+    log += np.outer(posterior.prediction.flattery(evidence), _NORMALITY)
     log -= (log.max(axis=1, keepdims=True) - _MOST_LOG_RATIO).clip(0)
     ratios: Floats = np.exp(log.clip(-_MOST_LOG_RATIO))
     return ratios
