@@ -31,6 +31,7 @@ def caveats_by_game(snapshot: Snapshot, assessment: Assessment) -> dict[str, Cav
         for row in snapshot.pairs
         if row.selected
         and row.playable != 0
+        and row.game not in snapshot.unopposed_games
         and (not row.matches or row.set_aside or row.id in snapshot.missing or overrun(row))
     )
     doubts = {game: list(_doubts(rows, snapshot)) for game, rows in by_game(doubtful).items()}

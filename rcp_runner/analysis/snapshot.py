@@ -97,7 +97,22 @@ class Snapshot:
     def contenders(self) -> list[PairRow]:
         return list(compress(self.pairs, self.contending.tolist()))
 
+    def agents_by_game(self) -> dict[str, list[str]]:
+        games = by_game(self.contenders)
+        return {game: [row.agent for row in rows] for game, rows in games.items()}
+
     def is_contender(self, row: PairRow) -> bool:
+        return self._is_entered(row) and row.game not in self.unopposed_games
+
+    @cached_property
+    def unopposed_games(self) -> set[str]:
+        """Those of a tournament in which an agent has nobody to meet, and so cannot win."""
+        if not self.config.tournament:
+            return set()
+        entrants = Counter(row.game for row in filter(self._is_entered, self.pairs))
+        return {game for game, agents in entrants.items() if agents == 1}
+
+    def _is_entered(self, row: PairRow) -> bool:
         """Whether the last run selected it and could play it; before any run, if it has results."""
         if not self.has_run:
             return row.matches > 0

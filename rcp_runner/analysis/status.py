@@ -1,5 +1,6 @@
 """A campaign's state at one moment."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from rcp_runner.analysis.agents import AgentResult, rank_agents
 from rcp_runner.analysis.assessment import Assessment, current_assessment, mean_regret, rule_is_met
 from rcp_runner.analysis.picks import KeptPicks
-from rcp_runner.analysis.snapshot import Snapshot, by_game
+from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.analysis.standings import PairResult, PairResults, Standing, standings
 from rcp_runner.config.keys import Config
 from rcp_runner.contracts.goal import Goal, parse_goal
@@ -104,9 +105,16 @@ class Status:
 
     @property
     def unplayable_games(self) -> list[str]:
-        """Games that none of the chosen agents can play."""
-        possible = {pair.game for pair in self.pairs if pair.selected and pair.playable != 0}
-        return [game for game in self.config.games if game not in possible]
+        """Games that none of the chosen agents can play, or in a tournament fewer than two."""
+        possible = Counter(pair.game for pair in self.pairs if pair.selected and pair.playable != 0)
+        needed = 2 if self.config.tournament else 1
+        return [game for game in self.config.games if possible[game] < needed]
+
+    @property
+    def why_unplayable(self) -> str:
+        if self.config.tournament:
+            return "Not for two players, or no two agents can play"
+        return "No agent can play"
 
     def asking(self, goal: str | None = None, margin: float | None = None) -> "Status":
         """The same moment, judged for another goal or margin."""
@@ -162,8 +170,5 @@ def _asking(snapshot: Snapshot, goal: str | None, margin: float | None) -> Snaps
     # The allocator stays as it was, so that only the question differs.
     changes["allocator"] = snapshot.config.allocator_in_use()
     config = snapshot.config.model_copy(update=changes)
-    contenders = by_game(snapshot.contenders)
-    parse_goal(config.goal).check(
-        {g: [row.agent for row in rows] for g, rows in contenders.items()}
-    )
+    parse_goal(config.goal).check(snapshot.agents_by_game())
     return replace(snapshot, config=config)

@@ -69,8 +69,13 @@ def _as_text(outlook: Outlook, workers: int) -> Iterator[str]:
     )
     if outlook.unexamined:
         yield f"Not yet asked which agents can play them: {counted(outlook.unexamined, 'game')}."
-    if need.matches == 0:
-        yield "Nothing is left to play: the budget or the stop rule is met."
+    if config.matches and outlook.played >= config.matches:
+        yield (
+            f"Nothing is left to play: the budget of {counted(config.matches, 'match')} is spent. "
+            "To look further, give a larger --matches."
+        )
+    elif need.matches == 0:
+        yield "Nothing is left to play: the stop rule is met."
     elif not outlook.played:
         yield from _first_measure(outlook, need)
     elif not (config.matches or config.until_regret or config.until_confident):

@@ -39,7 +39,9 @@ def regret_holders(by_game: dict[str, float]) -> str:
     if len(set(by_game.values())) < 2:
         return ""
     most = heapq.nlargest(3, by_game, key=by_game.__getitem__)
-    return ", most in " + ", ".join(f"{printable(g)} ({by_game[g] / total:.0%})" for g in most)
+    shares = {game: f"{by_game[game] / total:.0%}" for game in most}
+    named = [f"{printable(game)} ({share})" for game, share in shares.items() if share != "0%"]
+    return ", most in " + ", ".join(named) if named else ""
 
 
 def _totals(status: Status) -> Iterator[str]:
@@ -51,12 +53,14 @@ def _totals(status: Status) -> Iterator[str]:
     about += ["tournament"] * config.tournament + [f"goal {config.goal}"] * (config.goal != "best")
     yield printable(f"{status.folder} ({', '.join(about)}): {state}")
     forfeits = sum(pair.forfeits for pair in status.pairs)
-    yield (
-        f"{matches_played(status.matches, status.config.matches)}, "
-        f"{format_duration(sum(host.wall for host in status.hosts))} of play, "
-        f"{counted(forfeits, 'forfeit')}, "
-        f"{counted(sum(row.failures for row in status.failures), 'failure')}"
-    )
+    wall = sum(host.wall for host in status.hosts)
+    counts = [
+        matches_played(status.matches, config.matches),
+        wall and f"{format_duration(wall)} of play",
+        counted(forfeits, "forfeit"),
+        counted(sum(row.failures for row in status.failures), "failure"),
+    ]
+    yield ", ".join(count for count in counts if count)
     verdicts = Counter("unplayed" if s.chance is None else s.verdict for s in status.standings)
     verdicts["to examine"] = status.games_to_examine
     verdicts["left out"] = len(status.unplayable_games)
@@ -107,8 +111,7 @@ def _notes(status: Status) -> Iterator[str]:
     if status.skipped:
         yield f"Skipped after failing (--retry plays them): {counted(status.skipped, 'match')}"
     if status.unplayable_games:
-        cause = "Not for two players, or no" if status.config.tournament else "No"
-        yield f"{cause} agent can play: {printable(some_of(status.unplayable_games))}"
+        yield f"{status.why_unplayable}: {printable(some_of(status.unplayable_games))}"
     for void in status.voids:
         day = datetime.fromtimestamp(void.at).date()
         yield printable(

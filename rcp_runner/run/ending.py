@@ -4,6 +4,7 @@ import logging
 import math
 from typing import Literal
 
+from rcp_runner.analysis.snapshot import Snapshot
 from rcp_runner.run.assessor import Assessor
 from rcp_runner.run.clock import Clock
 from rcp_runner.run.dispatch import Dispatch
@@ -77,7 +78,7 @@ class Endings:
         """Raise if the goal cannot be asked, or no match can succeed."""
         if not self._goal_checked and not self._survey.unsurveyed:
             self._goal_checked = True
-            self._schedule.roster.allocator.goal.check(_playable_agents(self._store))
+            self._schedule.roster.allocator.goal.check(Snapshot.of(self._store).agents_by_game())
         no_way_on = self._dispatch.is_exhausted and not self._schedule.out_of_time
         if no_way_on and not outage.cause:
             raise _nothing_to_play(self._store)
@@ -85,14 +86,6 @@ class Endings:
             self._journal.acquit(outage.pairs)
             self._store.commit()
             raise RcpError(f"Every match is failing, so the run has stopped. {outage.cause}")
-
-
-def _playable_agents(store: Store) -> dict[str, list[str]]:
-    by_game: dict[str, list[str]] = {}
-    for row in store.pairs():
-        if row.selected and row.playable:
-            by_game.setdefault(row.game, []).append(row.agent)
-    return by_game
 
 
 def _nothing_to_play(store: Store) -> SetupError:

@@ -106,7 +106,7 @@ class Loop:
 def open_roster(store: Store, snapshot: Snapshot, registry: Registry) -> Roster:
     """The pairs that are in play, with an allocator that knows all the evidence."""
     allocator = snapshot.config.new_allocator(registry, snapshot.side)
-    snapshot.inform(allocator, active=[row for row in snapshot.pairs if row.in_play])
+    snapshot.inform(allocator, active=[row for row in snapshot.contenders if row.in_play])
     roster: Roster
     if isinstance(allocator, PairingAllocator):
         roster = TournamentRoster(allocator, store.pairings(), snapshot.seatings)

@@ -27,6 +27,7 @@ class TournamentRoster(Roster):
         super().__init__()
         self.allocator = allocator
         self._ids: dict[tuple[str, str], int] = {}
+        self._entrants: dict[str, list[Pair]] = {}
         self._pairings: dict[tuple[int, int], Pairing] = {}
         self._paused: set[Pair] = set()
         self._rows = {(row.pair, row.opponent): row for row in rows}
@@ -43,6 +44,11 @@ class TournamentRoster(Roster):
         """For each pair, the event and the opponent of every failure since its last result."""
 
     def admit(self, pairs: list[Pair]) -> None:
+        entrants = self._entrants.setdefault(pairs[0].game, [])
+        entrants += pairs
+        if len(entrants) < SEATS:
+            return  # It has nobody to meet, unless the survey finds another.
+        pairs = [pair for pair in entrants if pair.id not in self.pairs]
         super().admit(pairs)
         self._ids.update({(pair.game, pair.agent): pair.id for pair in pairs})
         for pair in pairs:

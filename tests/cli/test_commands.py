@@ -125,3 +125,11 @@ def test_a_single_match_is_not_counted_in_the_plural(rcp):
     done = rcp(*TOY, "--matches", 1)
     assert "1 of 1 match," in done.stdout
     assert "1 matches" not in done.stdout + done.stderr
+
+
+def test_status_names_no_time_of_play_and_no_regret_that_is_not_there(rcp, tmp_path):
+    rows = ["near,a,0.6,10", "near,b,0.5,10", "far,a,1,500", "far,b,0,500"]
+    (tmp_path / "old.csv").write_text("\n".join(["game,agent,mean,matches", *rows]))
+    rcp("import", "c", "old.csv")
+    status = rcp("status", "c").stdout
+    assert "\n1,020 matches, 0 forfeits" in status and ", most in near (100%)\n" in status

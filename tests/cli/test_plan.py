@@ -28,7 +28,7 @@ def test_a_budget_costs_what_its_matches_do_and_nothing_is_changed(rcp, tmp_path
     assert (plan["games"], plan["matches"], plan["matches_high"]) == (4, 100, 100)
     assert (round(plan["seconds"]), round(plan["wall_seconds"])) == (250, 50)
     assert set(plan["alternatives"]) == {"uniform", "pooled", "pooled-cost"}
-    assert "Nothing is left" in rcp("plan", "--campaign", "c").stdout
+    assert "30 matches is spent" in rcp("plan", "--campaign", "c").stdout
     assert contents(tmp_path) == before
 
 

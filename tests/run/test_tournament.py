@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from rcp_runner import SetupError, make_allocator, read_campaign
+from rcp_runner.analysis.status import read_status
 from rcp_runner.store import voids
 from tests.support.runs import last_ending, run_cases, run_toy, sql
 
@@ -75,6 +76,24 @@ def test_stop_rules_and_goals(tmp_path, rule):
     results = tournament(tmp_path, **rule)
     assert last_ending(tmp_path) == "rule" and results.finished
     assert results.answer()[0]["agent"] == "p0.9"
+
+
+@pytest.mark.parametrize("goal", ["best", "overall", "beats:p0.9"])
+def test_a_game_with_nobody_to_meet_is_left_out_and_not_won(tmp_path, goal):
+    rule = {"games": ["go", "only-p0.1"], "until_confident": True, "epsilon": 0.3, "goal": goal}
+    for agents in (AGENTS[::2], AGENTS):
+        results = tournament(tmp_path, agents=agents, **rule)
+        assert last_ending(tmp_path) == "rule" and results.finished
+        assert [(row["game"], row["caveat"]) for row in results.best()] == [("go", "")]
+        assert read_status(tmp_path).unplayable_games == ["only-p0.1"]
+
+
+def test_an_agent_with_nobody_to_meet_plays_once_another_can(tmp_path):
+    games = ["go", "only-p0.1-p0.3"]
+    assert len(tournament(tmp_path, games=games, agents=AGENTS[::2], matches=4).best()) == 1
+    results = tournament(tmp_path, games=games, allocator="uniform", matches=60)
+    met = {pairing(match) for match in results.matches() if match["game"] == games[1]}
+    assert met == {frozenset(AGENTS[:2])} and len(results.best()) == 2
 
 
 def test_what_cannot_be_a_tournament_is_refused_by_name(tmp_path):

@@ -114,7 +114,7 @@ class Toy(rcp_runner.Adapter):
         time.sleep(self.settings.survey_seconds)
         if game == "unexaminable":
             raise RuntimeError("the rules do not compile")
-        return not game.startswith("only-") or game == f"only-{agent}"
+        return not game.startswith("only-") or f"-{agent}-" in f"{game}-"
 
     def fingerprint(self):
         return {"build": os.environ.get("TOY_BUILD", "1"), "levels": list(self.settings.levels)}
