@@ -41,7 +41,8 @@ class BayesUcb(UpperBound):
         tail = 1 / (t * math.log(self._horizon()) ** self.settings.c)
         bound: Any
         if self.settings.posterior == "beta":
-            bound = special.betainccinv(1 + mean * n, 1 + (1 - mean) * n, tail)
+            # The mirror image's lower tail, since scipy 1.11 has no betainccinv.
+            bound = 1 - special.betaincinv(1 + (1 - mean) * n, 1 + mean * n, tail)
         elif self.settings.posterior == "gaussian":
             bound = mean - special.ndtri(tail) / np.sqrt(n + 1)
         else:
