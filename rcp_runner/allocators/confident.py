@@ -129,7 +129,7 @@ class Confident(Certifying, IndexAllocator):
         super()._review()
         if self._overall and self._overall is not before:
             tallies, contest = self.tallies, self._overall
-            agents = contest.entrants[contest.in_play()]
+            agents = contest.entrants_in_play()
             own = np.isin(tallies.agent_of, agents) & (tallies.active | tallies.set_aside)
             # An agent that cannot play a game counts as the average of all that can.
             lacking = np.bincount(tallies.game_of, own) < len(agents)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rcp_runner.allocators.certifying import Certifying
-from rcp_runner.allocators.contests import Bounds, Contest
+from rcp_runner.allocators.contests import Bounds
 from rcp_runner.contracts.pairing import PairingAllocator
 from rcp_runner.stats.duels.bounds import cells_of
 from rcp_runner.stats.duels.pairings import MATCHES, UNSEATED
@@ -27,7 +27,7 @@ class ConfidentPairings(Certifying, PairingAllocator):
     def choose(self) -> tuple[int, int]:
         self._review()
         if self._overall:
-            in_play = _in_play(self._overall)
+            in_play = self._overall.entrants_in_play()
             if not np.array_equal(in_play, self._agents_in_play):
                 self._agents_in_play = in_play
                 self.rescore_all()
@@ -47,7 +47,7 @@ class ConfidentPairings(Certifying, PairingAllocator):
         if self.goal.kind == "overall":
             return np.isin(self.tallies.agent_of[pairs], self._agents_in_play)
         game = self.tallies.game_of.item(pairs[0])
-        return np.isin(pairs, _in_play(self._contests[game]) if game in self._open else [])
+        return np.isin(pairs, self._contests[game].entrants_in_play() if game in self._open else [])
 
     def _check_games(self) -> None:
         tallies = self.tallies
@@ -94,8 +94,3 @@ class ConfidentPairings(Certifying, PairingAllocator):
         lower = np.bincount(group, lead - unseen / 2 + down, groups) - radii
         upper = np.bincount(group, lead + unseen / 2 + up, groups) + radii
         return np.clip([lower, upper], -most, most)
-
-
-def _in_play(contest: Contest) -> Ints:
-    """The anchor, and the entrants whose place beside it is unsettled."""
-    return np.union1d(contest.entrants[contest.unsettled], contest.entrants[[contest.anchor]])

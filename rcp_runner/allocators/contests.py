@@ -63,6 +63,9 @@ class Contest(NamedTuple):
         in_play[self.anchor] = True
         return in_play
 
+    def entrants_in_play(self) -> Ints:
+        return self.entrants[self.in_play()]
+
 
 def contest_for_places(
     entrants: Ints, ranking: Ints, places: int, bounds: Bounds, epsilon: float, *, missing: bool
