@@ -117,6 +117,83 @@ def test_a_run_ends_when_every_worker_is_refused_or_the_scheduler_dies(rcp, tmp_
     assert "scheduler has gone" in run.stderr and "Traceback" not in run.stderr
 
 
+LATE_CLOSE = """
+import asyncio, os, time, distributed.core
+from rcp_plugins.cluster import connection, executor
+
+async def close_slowly(pool, close=distributed.core.ConnectionPool.close, waits=[2]):
+    await asyncio.sleep(waits.pop() if waits else 0)
+    await close(pool)
+
+def close_late(self, close=executor.DaskExecutor.close):
+    while self._client.status not in ({status!r}, "closed"):
+        time.sleep(0.01)
+    close(self)
+
+def ask_aloud(self, ask=executor.DaskExecutor._ask_scheduler):
+    if os.path.exists("doomed"):
+        print("calling the roll", flush=True)
+        while os.path.exists("doomed"):
+            time.sleep(0.01)
+    return ask(self)
+
+connection._CONNECT_SECONDS = 3
+distributed.core.ConnectionPool.close = close_slowly
+executor.DaskExecutor.close = close_late
+executor.DaskExecutor._ask_scheduler = ask_aloud
+"""
+
+
+@pytest.mark.parametrize("status", ["closing", "closed"])
+def test_a_client_that_gives_its_scheduler_up_first_leaves_no_traceback(tmp_path, cluster, status):
+    cluster.add_worker("only")
+    (tmp_path / "gate").touch()
+    options = ("--set", "gate=gate", "--set", "trace=trace", "--scheduler", cluster.address)
+    with Background(tmp_path, *TOY, *options, prelude=LATE_CLOSE.format(status=status)) as run:
+        wait_until(lambda: trace(tmp_path / "trace"))
+        (tmp_path / "doomed").touch()  # It dies during a roll call, so the seat is still held.
+        wait_until(lambda: "calling the roll" in run.stdout)
+        cluster.scheduler.signal(signal.SIGKILL)
+        (tmp_path / "doomed").unlink()
+        assert run.wait() == 1
+    assert "scheduler has gone" in run.stderr and "Traceback" not in run.stderr, run.stderr
+
+
+BROKEN_FETCH = """
+import itertools, distributed
+from distributed.comm import CommClosedError
+
+async def gather(*arguments, gather=distributed.Client._gather_remote, calls=itertools.count()):
+    response = await gather(*arguments)
+    if next(calls) == 3:
+        print("broke the connection", flush=True)
+        raise CommClosedError("Stream is closed")
+    return response
+
+distributed.Client._gather_remote = gather
+"""
+
+
+def test_a_connection_that_breaks_once_does_not_cost_the_worker(tmp_path, cluster):
+    cluster.add_worker("only")
+    options = ("--matches", 8, "--scheduler", cluster.address)
+    with Background(tmp_path, *TOY, *options, prelude=BROKEN_FETCH) as run:
+        assert run.wait() == 0, run.stderr
+    assert "broke the connection" in run.stdout and "Refused" not in run.stderr
+    assert count(tmp_path / "toy") == 8
+
+
+def test_a_file_error_on_the_worker_is_not_taken_for_a_broken_connection(tmp_path, cluster):
+    from distributed import Client
+
+    from rcp_plugins.cluster.connection import answer_of
+
+    cluster.add_worker("only")
+    with Client(cluster.address) as client:
+        answer = answer_of(client.submit(os.stat, str(tmp_path / "absent")), client)
+        assert isinstance(answer.exception(60), FileNotFoundError)
+
+
 def fake_batch_system(folder, system):
     """Commands that run a job script here and now, in place of a queue."""
     submit, cancel = ("sbatch", "scancel") if system == "slurm" else ("qsub", "qdel")

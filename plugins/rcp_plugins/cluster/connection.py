@@ -1,10 +1,14 @@
-"""Joins a Dask scheduler, and fetches its answers."""
+"""Joins a Dask scheduler, fetches its answers, and leaves it."""
 
 import asyncio
+import logging
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from typing import Any
 
 from distributed import Client, KilledWorker, Security
+from distributed.client import ClosedClientError
+from distributed.utils import silence_logging_cmgr
 
 from rcp_plugins.cluster.settings import DaskSettings
 from rcp_runner import SetupError
@@ -30,12 +34,27 @@ def join(settings: DaskSettings) -> Any:
 
 
 def answer_of(task: Any, client: Any) -> Future[str | None]:
-    """Fetches a task's result without blocking anyone. None means that its worker has gone."""
+    """Fetches a task's result without blocking anyone. None means that the answer was lost."""
 
     async def fetch() -> str | None:
         try:
             return str(await task)
         except (asyncio.CancelledError, CancelledError, KilledWorker):
             return None
+        except OSError:
+            if task.status == "error":  # The task itself raised it.
+                raise
+            return None
 
     return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+
+
+def drop(tasks: list[Any], client: Any) -> None:
+    with suppress(ClosedClientError):  # A client that has lost its scheduler holds nothing.
+        client.cancel(tasks)
+
+
+def leave(client: Any) -> None:
+    """A client that has lost its scheduler may be closing itself, and logs being cut short."""
+    with silence_logging_cmgr(logging.CRITICAL):
+        client.close()

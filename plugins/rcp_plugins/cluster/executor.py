@@ -79,7 +79,7 @@ class DaskExecutor(Executor):
         cluster = self._client.cluster
         for address in list(self._seats):
             self._dismiss(address)
-        self._client.close()
+        self._connection.leave(self._client)
         if cluster:
             self._jobs.stop(cluster)
 
@@ -158,7 +158,7 @@ class DaskExecutor(Executor):
             if answer := seat.answer:
                 seat.answer = None
                 answer.cancel()
-        self._client.cancel([seat.lease for seat in seats])
+        self._connection.drop([seat.lease for seat in seats], self._client)
         return [Outcome(seat.job.id, "lost") for seat in seats if seat.job]
 
     def _mind_the_wait(self, present: dict[str, Any]) -> None:
