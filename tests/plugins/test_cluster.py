@@ -121,8 +121,12 @@ LATE_CLOSE = """
 import asyncio, os, time, distributed.core
 from rcp_plugins.cluster import connection, executor
 
-async def close_slowly(pool, close=distributed.core.ConnectionPool.close, waits=[2]):
+waits = [] if {raises} else [2]
+
+async def close_slowly(pool, close=distributed.core.ConnectionPool.close):
     await asyncio.sleep(waits.pop() if waits else 0)
+    if {raises}:  # As Dask's own does when a call's time runs out at that very moment.
+        raise RuntimeError("Cannot change state of expiring Timeout")
     await close(pool)
 
 def close_late(self, close=executor.DaskExecutor.close):
@@ -144,12 +148,17 @@ executor.DaskExecutor._ask_scheduler = ask_aloud
 """
 
 
-@pytest.mark.parametrize("status", ["closing", "closed"])
-def test_a_client_that_gives_its_scheduler_up_first_leaves_no_traceback(tmp_path, cluster, status):
+@pytest.mark.parametrize(
+    ("status", "raises"), [("closing", False), ("closing", True), ("closed", False)]
+)
+def test_a_client_that_gives_its_scheduler_up_first_leaves_no_traceback(
+    tmp_path, cluster, status, raises
+):
+    prelude = LATE_CLOSE.format(status=status, raises=raises)
     cluster.add_worker("only")
     (tmp_path / "gate").touch()
     options = ("--set", "gate=gate", "--set", "trace=trace", "--scheduler", cluster.address)
-    with Background(tmp_path, *TOY, *options, prelude=LATE_CLOSE.format(status=status)) as run:
+    with Background(tmp_path, *TOY, *options, prelude=prelude) as run:
         wait_until(lambda: trace(tmp_path / "trace"))
         (tmp_path / "doomed").touch()  # It dies during a roll call, so the seat is still held.
         wait_until(lambda: "calling the roll" in run.stdout)

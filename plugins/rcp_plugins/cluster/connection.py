@@ -8,12 +8,12 @@ from typing import Any
 
 from distributed import Client, KilledWorker, Security
 from distributed.client import ClosedClientError
-from distributed.utils import silence_logging_cmgr
 
 from rcp_plugins.cluster.settings import DaskSettings
 from rcp_runner import SetupError
 
 _CONNECT_SECONDS = 10
+_CLIENT_LOG = logging.getLogger("distributed.client")
 
 
 def join(settings: DaskSettings) -> Any:
@@ -54,7 +54,16 @@ def drop(tasks: list[Any], client: Any) -> None:
         client.cancel(tasks)
 
 
+def hide_tracebacks() -> None:
+    """Until `leave`. A client that loses its scheduler logs several; the run gives one line."""
+    _CLIENT_LOG.addFilter(_has_no_traceback)
+
+
 def leave(client: Any) -> None:
-    """A client that has lost its scheduler may be closing itself, and logs being cut short."""
-    with silence_logging_cmgr(logging.CRITICAL):
+    with suppress(Exception):  # It may be closing itself too, and the race ends in many ways.
         client.close()
+    _CLIENT_LOG.removeFilter(_has_no_traceback)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info

@@ -48,6 +48,7 @@ class DaskExecutor(Executor):
             self._client = jobs.start(settings, Path(spec.logs or spec.folder))
         else:
             self._client = connection.join(settings)
+        connection.hide_tracebacks()
         self._seats: dict[str, list[_Seat]] = {}
         self._free: list[_Seat] = []
         self._names: dict[str, str] = {}
